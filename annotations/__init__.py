@@ -1,0 +1,1 @@
+"""What a researcher keeps. All SQL is here."""

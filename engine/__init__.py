@@ -1,0 +1,1 @@
+"""What is computed: no SQLite, no Textual, no printing."""

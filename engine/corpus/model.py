@@ -1,0 +1,76 @@
+"""What every reader produces."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+TARGET_CHILD = "Target_Child"
+CHILD_ROLES = frozenset(
+    {TARGET_CHILD, "Child", "Sibling", "Brother", "Sister", "Playmate", "Boy", "Girl", "Cousin"}
+)
+UNINTELLIGIBLE = "xxx"
+
+
+class Utterance(NamedTuple):
+    """A transcript's turn, a table's row, or a paragraph of prose.
+
+    `text` is what was said, in its own letter case and with its punctuation. From a transcript it
+    is tokens joined by single spaces, with compounds as `ice_cream`, unintelligible speech as
+    `xxx` and a spoken letter as `a@l`. `raw` is the source as typed, with wrapped lines joined.
+    `foreign` marks speech that the transcript says is not English.
+    """
+
+    speaker: str
+    text: str
+    raw: str
+    mor: str = ""
+    foreign: bool = False
+
+
+class Voice(NamedTuple):
+    """One speaker in one document: the unit that samples are built from.
+
+    Text has one voice, whose `speaker` and `role` are empty. `child` names the recording's target
+    child and `child_age_months` is that child's age; `age_months` is the speaker's own. In
+    generated text both ages are the month it speaks for, and `condition` is its condition.
+    """
+
+    path: str
+    speaker: str = ""
+    role: str = ""
+    child: str = ""
+    age_months: float | None = None
+    child_age_months: float | None = None
+    condition: str = ""
+    words: int = 0
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @property
+    def is_text(self) -> bool:
+        return not self.speaker
+
+    @property
+    def is_adult(self) -> bool:
+        """Whether this is a transcript's speaker who is not a child, by role or by age."""
+        young = self.age_months is not None and self.age_months < 13 * 12
+        return not (self.is_text or self.role in CHILD_ROLES or young)
+
+
+@dataclass
+class Document:
+    """A recording or a text. A long text comes as several documents with the same path.
+
+    `voices` is keyed by speaker code and includes listed speakers who say nothing.
+    """
+
+    path: str
+    voices: dict[str, Voice]
+    utterances: list[Utterance]
+    languages: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_transcript(self) -> bool:
+        return "" not in self.voices

@@ -1,0 +1,37 @@
+"""What counts as a word, a token and a sentence, in any language."""
+
+import re
+from collections.abc import Iterator
+
+from wugbench.engine.corpus.model import UNINTELLIGIBLE
+
+# Combining marks are not \w, yet they belong to their word in Indic scripts, Thai and IPA.
+_LETTER = r"[\w\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0df3\u0e31-\u0e4e]"
+_WORD = rf"[^\W_]{_LETTER}*(?:(?:['’\-‐‑@]|(?<=\d)[.,](?=\d))[^\W_]{_LETTER}*)*"
+
+WORD = re.compile(_WORD)
+"""A contraction, a hyphenated word and a `_` compound are each one word."""
+
+TOKEN = re.compile(rf"{_WORD}|\S")
+"""A word, or one mark of punctuation."""
+
+_TITLES = ("Mr", "Mrs", "Ms", "Dr", "St", "Messrs", "Prof", "Capt", "Col", "Rev", "vs")
+_SENTENCE_END = re.compile(
+    r"[.!?…]" + "".join(rf"(?<!\b{title}\.)" for title in _TITLES) + r"[\"'”’)\]]*\s+(?![a-z])"
+)
+
+
+def words(text: str) -> list[str]:
+    """The words of an utterance's text, lower-cased, without unintelligible speech."""
+    found = WORD.findall(text.lower().replace("’", "'"))
+    return [word for word in found if word != UNINTELLIGIBLE] if UNINTELLIGIBLE in text else found
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each sentence of a paragraph. Together they cover it."""
+    start = 0
+    for end in _SENTENCE_END.finditer(text):
+        yield start, end.end()
+        start = end.end()
+    if start < len(text):
+        yield start, len(text)

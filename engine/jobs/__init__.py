@@ -1,0 +1,1 @@
+"""Run folders, launchers and experiments."""

@@ -1,0 +1,1 @@
+"""Learners: training and sampling."""

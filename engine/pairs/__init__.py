@@ -1,0 +1,1 @@
+"""Taggers, rules and pair extraction."""

@@ -1,0 +1,1 @@
+"""Overlap statistics and their tests."""

@@ -1,0 +1,1 @@
+"""Machine-CDI: word lists, matching, growth and lexical rates."""

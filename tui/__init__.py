@@ -1,0 +1,1 @@
+"""What a person touches: shell commands and the app."""

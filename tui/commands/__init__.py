@@ -1,0 +1,1 @@
+"""Shell commands, one module for each group."""

@@ -1,0 +1,1 @@
+"""Results as tables and plots, shared by the shell and the app."""
