@@ -1,0 +1,81 @@
+"""The one cleaning that every corpus and word list gets: lower-case a-z, and spaces between words.
+
+The work is done on whole documents as bytes, where it is a single table look-up a character.
+"""
+
+import re
+import string
+import unicodedata
+from collections.abc import Container, Iterable
+
+from wugbench.engine.corpus.model import Document
+from wugbench.engine.corpus.words import sentence_spans
+
+_DASHES = "‐‑‒–—―−"
+_BREAKS = b"-\t\r\v\f"
+_CAPITALS = string.ascii_uppercase.encode()
+_LOWER = bytes.maketrans(_CAPITALS + _BREAKS, _CAPITALS.lower() + b" " * len(_BREAKS))
+_KEPT = string.ascii_letters.encode() + _BREAKS + b" \n"
+_DELETED = bytes(byte for byte in range(256) if byte not in _KEPT)
+_DELETED_IN_SPEECH = _DELETED.replace(b"_", b"")
+
+_FORM_MARK = re.compile(r"@\w+")
+_UNINTELLIGIBLE = re.compile(rb"(?<![^ \n])(?:xxx|yyy|www|_+)(?![^ \n])")
+
+
+def _letters(text: str, deleted: bytes) -> bytes:
+    if not text.isascii():
+        # An acute accent typed as an apostrophe would decompose into a space.
+        text = unicodedata.normalize("NFKD", text.replace("´", ""))
+        for dash in _DASHES:
+            text = text.replace(dash, " ")
+    return text.encode("ascii", "ignore").translate(_LOWER, deleted)
+
+
+def _tidy(data: bytes) -> list[str]:
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    return data.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ").decode().split("\n")
+
+
+def _as_lines(texts: Iterable[str]) -> str:
+    return "\n".join([text.replace("\n", " ") for text in texts])
+
+
+def clean(text: str) -> str:
+    """One piece of prose, or one word of a list, cleaned."""
+    return " ".join(clean_words(text))
+
+
+def clean_words(text: str) -> list[str]:
+    """The cleaned words of any amount of prose."""
+    return _letters(text, _DELETED).decode().split()
+
+
+def clean_each(texts: list[str], *, transcript: bool) -> list[str]:
+    """One cleaned string, perhaps empty, for each text.
+
+    A transcript loses its unintelligible speech, and its compounds keep their `_`.
+    """
+    if not texts:
+        return []
+    joined = _as_lines(texts)
+    if not transcript:
+        return _tidy(_letters(joined, _DELETED))
+    letters = _letters(_FORM_MARK.sub("", joined), _DELETED_IN_SPEECH)
+    return _tidy(_UNINTELLIGIBLE.sub(b"", letters))
+
+
+def cleaned_lines(document: Document, speakers: Container[str] | None = None) -> list[str]:
+    """A document as a model reads it: one utterance or sentence a line, in a-z and spaces.
+
+    Compounds fall into their parts, since a model has no `_`. Empty lines are dropped.
+    """
+    texts = [u.text for u in document.utterances if speakers is None or u.speaker in speakers]
+    if document.is_transcript:
+        spoken = "\n".join(clean_each(texts, transcript=True))
+        lines = _tidy(spoken.replace("_", " ").encode())
+    else:
+        sentences = [text[start:end] for text in texts for start, end in sentence_spans(text)]
+        lines = clean_each(sentences, transcript=False)
+    return [line for line in lines if line]
