@@ -1,0 +1,117 @@
+"""The statistics of one sample, from how often each noun took each of the two determiners."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wugbench.engine.errors import WugbenchError
+
+UNIVERSAL_BIAS = 0.82
+"""The share of a noun's uses that go to its favourite determiner, in adult English."""
+
+SMALL_SAMPLE = 1000
+"""Under this many pairs a sample is marked as small."""
+
+TESTABLE_SAMPLE = 100
+"""Under this many pairs a sample enters no test and gets no percentile."""
+
+Counts = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """What a sample shows, whatever the settings. What is undefined is None.
+
+    `both` counts the nouns seen with both determiners. `bias` and `zipf` are the sample's own.
+    `conditional` is the overlap expected from these very noun counts; `ratio` is overlap over it.
+    """
+
+    pairs: int
+    nouns: int
+    both: int
+    overlap: float | None
+    bias: float | None
+    zipf: float | None
+    conditional: float | None
+    ratio: float | None
+
+
+def measure_overlap(the: ArrayLike, a: ArrayLike) -> Overlap:
+    """Measure a sample from one count for each noun and determiner. Unused nouns are ignored."""
+    first, second = used_nouns(the, a)
+    frequencies = first + second
+    pairs, nouns = int(frequencies.sum()), len(frequencies)
+    if not nouns:
+        return Overlap(0, 0, 0, None, None, None, None, None)
+    both = int(np.count_nonzero(np.minimum(first, second)))
+    expected_both = float(chance_of_both(frequencies).sum())
+    line = fit_zipf(frequencies)
+    return Overlap(
+        pairs=pairs,
+        nouns=nouns,
+        both=both,
+        overlap=both / nouns,
+        bias=int(np.maximum(first, second).sum()) / pairs,
+        zipf=line[0] if line else None,
+        conditional=expected_both / nouns,
+        ratio=both / expected_both if expected_both else None,
+    )
+
+
+def used_nouns(the: ArrayLike, a: ArrayLike) -> tuple[Counts, Counts]:
+    """The two columns of counts, without the nouns that never occur."""
+    first, second = np.asarray(the, dtype=np.int64), np.asarray(a, dtype=np.int64)
+    if first.ndim != 1 or first.shape != second.shape or (np.minimum(first, second) < 0).any():
+        raise WugbenchError("Give two equally long lists of counts, none of them negative.")
+    used = (first + second) > 0
+    return first[used], second[used]
+
+
+def chance_of_both(uses: ArrayLike, share: ArrayLike = UNIVERSAL_BIAS) -> Floats:
+    """The chance that this many free choices, one side taken at `share`, include both sides."""
+    uses, share = np.asarray(uses), np.asarray(share, dtype=np.float64)
+    return np.where(uses > 1, 1 - share**uses - (1 - share) ** uses, 0.0)
+
+
+def fit_zipf(frequencies: ArrayLike) -> tuple[float, float] | None:
+    """The exponent and intercept of ln f = intercept - exponent * ln rank, by least squares."""
+    counts = np.log(np.sort(np.asarray(frequencies, dtype=np.float64))[::-1])
+    if len(counts) < 2:
+        return None
+    ranks = np.log(np.arange(1, len(counts) + 1))
+    centred = ranks - ranks.mean()
+    exponent = float((centred * (counts[0] - counts)).sum() / (centred * centred).sum())
+    return exponent, float(counts.mean() + exponent * ranks.mean())
+
+
+def expected_overlap(pairs: int, nouns: int, zipf: float, bias: float = UNIVERSAL_BIAS) -> float:
+    """Yang's expected overlap for a productive speaker whose nouns follow Zipf's law."""
+    weights = np.arange(1, nouns + 1, dtype=np.float64) ** -zipf
+    chance = weights / weights.sum()
+    both = (
+        1
+        - (1 - bias * chance) ** pairs
+        - (1 - (1 - bias) * chance) ** pairs
+        + (1 - chance) ** pairs
+    )
+    return max(float(both.mean()), 0.0)
+
+
+def conditional_interval(frequencies: ArrayLike) -> tuple[float, float]:
+    """The central 95% of overlaps that productive speakers with these noun counts would show.
+
+    This is the limit of simulating such speakers. The number of overlapping nouns is a sum of
+    independent coins, so its distribution is read exactly off its Fourier transform.
+    """
+    frequencies = np.asarray(frequencies)
+    chances, coins = np.unique(chance_of_both(frequencies[frequencies > 1]), return_counts=True)
+    outcomes = int(coins.sum()) + 1
+    turn = np.exp(-2j * np.pi * np.fft.rfftfreq(outcomes))
+    transform = np.ones_like(turn)
+    for chance, count in zip(chances, coins, strict=True):
+        transform *= (1 - chance + chance * turn) ** count
+    cumulative = np.fft.irfft(transform, outcomes).cumsum()
+    low, high = np.searchsorted(cumulative, [0.025, 0.975]) / len(frequencies)
+    return float(low), float(high)
