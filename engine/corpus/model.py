@@ -32,6 +32,7 @@ class Voice(NamedTuple):
     Text has one voice, whose `speaker` and `role` are empty. `child` names the recording's target
     child and `child_age_months` is that child's age; `age_months` is the speaker's own. In
     generated text both ages are the month it speaks for, and `condition` is its condition.
+    `words` is 0 until `counting.counted_voices` fills it in.
     """
 
     path: str

@@ -1,0 +1,44 @@
+"""Ages in months: 12 x years + months + days / 30."""
+
+import re
+from datetime import date, datetime
+
+DAYS_PER_CALENDAR_MONTH = 365.25 / 12
+_CHAT_AGE = re.compile(r"(\d+);(\d*)(?:\.(\d*))?")
+# Day and month as bare numbers could be in either order, so such dates are not read.
+_DATE_FORMATS = ("%d-%b-%Y", "%Y-%m-%d", "%d-%B-%Y", "%d %b %Y", "%d %B %Y")
+
+
+def parse_age(text: str) -> float | None:
+    """Months for an age written years;months.days."""
+    found = _CHAT_AGE.fullmatch(text.strip())
+    if not found:
+        return None
+    years, months, days = (int(part or 0) for part in found.groups())
+    return 12 * years + months + days / 30 or None
+
+
+def format_age(months: float | None) -> str:
+    """An age as years;months, the way the field writes it."""
+    return "" if months is None else f"{int(months) // 12};{int(months) % 12:02d}"
+
+
+def age_between(birth: object, recorded: object) -> float | None:
+    born, day = _date(birth), _date(recorded)
+    if born is None or day is None or day <= born:
+        return None
+    months = 12 * (day.year - born.year) + day.month - born.month
+    days = day.day - born.day
+    if days < 0:
+        last_month_length = date.fromordinal(day.toordinal() - day.day).day
+        months, days = months - 1, max(last_month_length - born.day, 0) + day.day
+    return months + days / 30
+
+
+def _date(value: object) -> date | None:
+    for layout in _DATE_FORMATS:
+        try:
+            return datetime.strptime(str(value).strip(), layout).date()
+        except ValueError:
+            continue
+    return None

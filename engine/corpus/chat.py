@@ -1,0 +1,70 @@
+"""CHAT transcripts."""
+
+import re
+
+from wugbench.engine.corpus.ages import age_between, parse_age
+from wugbench.engine.corpus.model import Document, Utterance
+from wugbench.engine.corpus.speakers import Speaker, voices_of
+from wugbench.engine.corpus.speech import clean_tiers
+from wugbench.engine.errors import WugbenchError
+
+_CONTINUATION = re.compile(r"\n(?![*%@])\s*")
+_INDENTED_TIER = re.compile(r"\n[ \t]+(?=\*\w+:\s|%\w+:\s|@[A-Z][\w ]*(?::|$))", re.MULTILINE)
+_TURN = re.compile(r"\n\*([^:\s]+) ?:[ \t]*(.*)(?:\n%(?!mor:).*)*(?:\n%mor:[ \t]*(.*))?")
+_HEADER = re.compile(r"\n(@[^:\n]+):[ \t]*(.*)")
+_LANGUAGE = re.compile(r"\[- *([\w-]+)\]")
+_AGE_HEADER = re.compile(r"\n@Age of (\S+):\s*(\S+)")
+_ENGLISH = frozenset({"eng", "en", "english"})
+_LOOKS_LIKE_CHAT = re.compile(r"\s*@(?:UTF8|Begin|Languages:|Participants:|Font:|PID:)")
+
+
+def looks_like_chat(text: str) -> bool:
+    return bool(_LOOKS_LIKE_CHAT.match(text))
+
+
+def read_chat(text: str, path: str) -> Document:
+    text = _INDENTED_TIER.sub("\n", "\n" + text)
+    text = _CONTINUATION.sub(lambda gap: "\n" if _starts_tier(text, gap.end()) else " ", text)
+    turns = [(code, tier.strip(), mor.strip()) for code, tier, mor in _TURN.findall(text)]
+    if not turns:
+        raise WugbenchError(f"{path}: no speaker lines (such as *CHI:) in this transcript.")
+    speakers, languages = _read_headers(text)
+    for code in dict.fromkeys(code for code, _, _ in turns):
+        speakers.setdefault(code, Speaker(code))
+    spoken = clean_tiers([tier for _, tier, _ in turns])
+    foreign = bool(languages) and languages[0] not in _ENGLISH
+    utterances = [
+        Utterance(code, spoken[tier], tier, mor, _foreign(tier, foreign) if "[-" in tier else foreign)
+        for code, tier, mor in turns
+    ]
+    voices, notes = voices_of(path, list(speakers.values()))
+    notes += ["speaker lines without a code and colon were skipped"] * (
+        text.count("\n*") - len(turns)
+    )
+    return Document(path, voices, utterances, languages, notes)
+
+
+def _starts_tier(text: str, position: int) -> bool:
+    """Whether a new tier follows empty lines. After a tab, the same marks continue the old one."""
+    return text[position - 1] == "\n" and text.startswith(("*", "%", "@"), position)
+
+
+def _foreign(tier: str, otherwise: bool) -> bool:
+    marked = _LANGUAGE.search(tier)
+    return marked[1].lower() not in _ENGLISH if marked else otherwise
+
+
+def _read_headers(text: str) -> tuple[dict[str, Speaker], tuple[str, ...]]:
+    import pylangacq
+
+    lines = "".join(f"{name}:\t{value.strip()}\n" for name, value in _HEADER.findall(text))
+    chat = pylangacq.CHAT.from_strs([lines], strict=False, mor_tier=None, parallel=False)
+    headers = chat.headers()[0]
+    stated = dict(_AGE_HEADER.findall(text))
+    speakers = {}
+    for person in headers.participants:
+        age = parse_age(str(person.age or stated.get(person.code, "")))
+        if age is None and person.birth:
+            age = age_between(person.birth, headers.date)
+        speakers[person.code] = Speaker(person.code, person.role, person.name, age)
+    return speakers, tuple(language.lower() for language in headers.languages)

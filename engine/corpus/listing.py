@@ -1,0 +1,180 @@
+"""Paths, folders, zips and standard input to a list of files."""
+
+import os
+import re
+import sys
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+
+from wugbench.engine.corpus.decoding import MAX_FILE_BYTES, check_size, read_bytes
+from wugbench.engine.errors import WugbenchError
+
+SUFFIXES = (".cha", ".txt", ".md", ".jsonl", ".csv", ".tsv")
+STANDARD_INPUT = "-"
+MAX_ZIP_EXPANSION = 200
+_ZIP_EXPANSION_FREE_BYTES = 100 * 2**20
+
+
+@dataclass(frozen=True)
+class File:
+    """`name` is the path that results show, and `source` what the user typed to reach it."""
+
+    name: str
+    source: str
+    size: int
+    path: Path | None = None
+    member: str | None = None
+    data: bytes | None = None
+
+    def read(self) -> bytes:
+        if self.path is None:
+            return self.data or b""
+        if self.member is None:
+            return read_bytes(self.path, self.name)
+        check_size(self.size, self.name)
+        try:
+            return _open_zip(self.path, self.path.stat().st_mtime_ns, os.getpid()).read(self.member)
+        except (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise WugbenchError(f"{self.name}: cannot be unpacked ({error}).") from error
+
+
+@dataclass
+class Listing:
+    """`root` is the start of the names that says where the corpus lies, not what is in it."""
+
+    files: list[File] = field(default_factory=list)
+    root: str = ""
+    passed_over: Counter[str] = field(default_factory=Counter)
+
+
+@lru_cache(maxsize=2)
+def _open_zip(path: Path, modified: int, process: int) -> zipfile.ZipFile:
+    """One handle for each process, since forked workers would share a file position."""
+    return zipfile.ZipFile(path)
+
+
+def natural_order(name: str) -> list[str | int]:
+    """Sort `file2` before `file10`."""
+    parts = re.split(r"([0-9]{1,30})", name.casefold())
+    return [int(part) if odd % 2 else part for odd, part in enumerate(parts)]
+
+
+def list_files(sources: Sequence[str]) -> Listing:
+    """Files named one by one keep their paths. Others are named from the common folder down."""
+    listing = Listing()
+    seen: set[str] = set()
+    folders = []
+    for source in dict.fromkeys(sources):
+        if source == STANDARD_INPUT:
+            continue
+        place = _place(source)
+        inside = Path(source).is_dir() or source.lower().endswith(".zip")
+        folders.append(place if inside else place.parent)
+        for file in _files_of(source, listing.passed_over):
+            if file.name not in seen:
+                seen.add(file.name)
+                listing.files.append(file)
+    if folders:
+        _shorten_names(listing, Path(os.path.commonpath(folders)))
+    if STANDARD_INPUT in sources:
+        data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        check_size(len(data), "standard input")
+        listing.files.append(File("stdin", STANDARD_INPUT, len(data), data=data))
+    return listing
+
+
+def _place(source: str) -> Path:
+    """Where a source's names start: a zip stands for the folder that it would unpack to."""
+    path = Path(os.path.normpath(Path(source).absolute()))
+    return path.with_suffix("") if path.suffix.lower() == ".zip" else path
+
+
+def _shorten_names(listing: Listing, common: Path) -> None:
+    start = len(str(common).rstrip("/")) + 1
+    within = [file.name[start:] for file in listing.files]
+    typed = [os.path.normpath(file.source) for file in listing.files]
+    root = typed[0].removesuffix(within[0])
+    one_by_one = all(file.member is None and file.path == Path(file.source) for file in listing.files)
+    if not (one_by_one and typed == [root + name for name in within]):
+        # A text's group is its folder, so files that lie at the top keep that folder's name.
+        root = f"{common.name}/" if common.name and any("/" not in name for name in within) else ""
+    listing.root = _printable(root)
+    listing.files = [
+        replace(file, name=_printable(root + name))
+        for file, name in zip(listing.files, within, strict=True)
+    ]
+
+
+def _printable(name: str) -> str:
+    return os.fsencode(name).decode(errors="replace")
+
+
+def _files_of(source: str, passed_over: Counter[str]) -> list[File]:
+    path, place = Path(source), _place(source)
+    try:
+        if path.is_dir():
+            files = [
+                File(f"{place}/{found.relative_to(path)}", source, _size(found), found)
+                for found in _walk(path, passed_over, set())
+            ]
+        elif path.suffix.lower() == ".zip":
+            files = list(_members(source, passed_over))
+        else:
+            return [File(str(place), source, path.stat().st_size, path)]
+    except OSError as error:
+        raise WugbenchError(f"{error.filename or source}: {error.strerror}.") from error
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise WugbenchError(f"{source}: not a whole zip file. Download it again.") from error
+    if not files:
+        if (path / "spec.json").exists():
+            raise WugbenchError(f"{source}: this run has written no text yet.")
+        raise WugbenchError(f"{source}: no {', '.join(SUFFIXES)} files in it.")
+    return sorted(files, key=lambda file: natural_order(file.name))
+
+
+def _size(path: Path) -> int:
+    """A broken link counts as empty here; reading it reports the fault."""
+    return path.stat().st_size if path.exists() else 0
+
+
+def _wanted(name: str, passed_over: Counter[str]) -> bool:
+    path = PurePosixPath(name)
+    if any(part.startswith((".", "__MACOSX", "~$")) for part in path.parts):
+        passed_over["hidden"] += 1
+    elif path.suffix.lower() not in SUFFIXES:
+        passed_over[path.suffix.lower() or "no ending"] += 1
+    else:
+        return True
+    return False
+
+
+def _walk(folder: Path, passed_over: Counter[str], visited: set[Path]) -> Iterator[Path]:
+    if (real := folder.resolve()) in visited:
+        return
+    visited.add(real)
+    if (folder / "spec.json").is_file():  # a run folder: its inputs and logs are not its speech
+        if (folder / "outputs").is_dir():
+            yield from _walk(folder / "outputs", passed_over, visited)
+        return
+    for entry in sorted(folder.iterdir()):
+        if entry.is_dir() and not entry.name.startswith((".", "__MACOSX")):
+            yield from _walk(entry, passed_over, visited)
+        elif _wanted(entry.name, passed_over):
+            yield entry
+
+
+def _members(source: str, passed_over: Counter[str]) -> Iterator[File]:
+    path = Path(source)
+    with zipfile.ZipFile(path) as archive:
+        members = [m for m in archive.infolist() if not m.is_dir() and _wanted(m.filename, passed_over)]
+    allowed = max(_ZIP_EXPANSION_FREE_BYTES, MAX_ZIP_EXPANSION * path.stat().st_size)
+    if sum(member.file_size for member in members) > allowed:
+        raise WugbenchError(f"{source}: unpacks to over {MAX_ZIP_EXPANSION} times its size.")
+    for member in members:
+        name = f"{_place(source)}/{member.filename}"
+        yield File(name, source, member.file_size, path, member.filename)

@@ -1,0 +1,114 @@
+"""Plain text and Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from wugbench.engine.corpus.model import Document, Utterance, Voice
+from wugbench.engine.errors import WugbenchError
+
+DOCUMENT_CHARACTERS = 250_000
+_PARAGRAPH_CHARACTERS = 10_000
+
+_GUTENBERG_START = re.compile(
+    r"\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\**.*|\*END\*? ?THE SMALL PRINT.*"
+)
+_GUTENBERG_END = re.compile(
+    r"\n(?:\*\*\* ?END OF TH(?:E|IS) PROJECT GUTENBERG|End of (?:th(?:e|is) )?Project Gutenberg)"
+)
+_FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ \t-].*\n)+?---\n")
+_CODE_BLOCK = re.compile(r"\n```[^\n`]*\n.*?\n```[ \t]*(?=\n|\Z)", re.DOTALL)
+_BLOCK_MARK = r"(?:#{1,6}|[-*+•]|\d{1,2}[.)])[ \t]"
+_PARAGRAPH_BREAK = re.compile(rf"\n(?:\s*\n|(?=[ \t>]*(?:{_BLOCK_MARK}|\||[=-]{{3,}}|>[ \t]*\n)))")
+_LINE_BREAK = re.compile(r"\n")
+_LEADING_MARKS = re.compile(rf"[> ]*(?:{_BLOCK_MARK})?")
+_QUOTED_LINE = re.compile(r"\n[ \t]*>+")
+_UNDERLINE = re.compile(r"[ \t]*[=-]{3,}[ \t]*\n")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
+_TAG = re.compile(r"</?(?:[a-z]+|h\d)(?: [a-z-]+=[^<>]*)? ?/?>")
+_EMPHASIS = re.compile(r"[*`\u00ad\u200b\ufeff]+|~~|_(?:(?<![^\W_]_)|(?![^\W_]))")
+
+
+def read_prose(text: str, path: str, *, lines: bool = False) -> Iterator[Document]:
+    notes: list[str] = []
+    text = _body(text, notes)
+    blocks = _blocks(text, _LINE_BREAK) if lines else _paragraphs(text)
+    empty = True
+    for document in documents_of(path, Voice(path), blocks):
+        document.notes, notes, empty = notes, [], False
+        yield document
+    if empty:
+        raise WugbenchError(f"{path}: there is no text in this file.")
+
+
+def documents_of(path: str, voice: Voice, blocks: Iterable[str]) -> Iterator[Document]:
+    """Blocks of one voice's text as utterances, in documents of bounded size."""
+    utterances: list[Utterance] = []
+    size = 0
+    for block in blocks:
+        for piece in _bounded(block) if len(block) > _PARAGRAPH_CHARACTERS else (block,):
+            if raw := " ".join(piece.split()):
+                utterances.append(Utterance("", _without_markup(raw), raw))
+                size += len(raw) + 20
+            if size > DOCUMENT_CHARACTERS:
+                yield Document(path, {"": voice}, utterances)
+                utterances, size = [], 0
+    if utterances:
+        yield Document(path, {"": voice}, utterances)
+
+
+def _body(text: str, notes: list[str]) -> str:
+    start, end = _GUTENBERG_START.search(text, 0, 50_000), _GUTENBERG_END.search(text)
+    if start or end:
+        first = start.end() if start else 0
+        if end and end.start() < first:
+            end = _GUTENBERG_END.search(text, first)
+        text = text[first : end.start() if end else None]
+        notes.append("Project Gutenberg's header and licence were left out")
+    text = _FRONT_MATTER.sub("", text)
+    if "```" in text:
+        text, blocks = _CODE_BLOCK.subn("\n\n", "\n" + text)
+        notes += ["blocks of code were left out"] * blocks
+    return text
+
+
+def _blocks(text: str, boundary: re.Pattern[str]) -> Iterator[str]:
+    start = 0
+    for found in boundary.finditer(text):
+        yield text[start : found.start()]
+        start = found.end()
+    yield text[start:]
+
+
+def _paragraphs(text: str) -> Iterator[str]:
+    for block in _blocks(text, _PARAGRAPH_BREAK):
+        if block[:20].lstrip().startswith("#") or _UNDERLINE.match(block):
+            heading, _, block = block.lstrip().partition("\n")
+            yield heading
+        yield _QUOTED_LINE.sub(" ", block) if ">" in block else block
+
+
+def _bounded(block: str) -> Iterator[str]:
+    """Cut an endless paragraph at sentence ends, or else at spaces."""
+    start = 0
+    while len(block) - start > _PARAGRAPH_CHARACTERS:
+        limit = start + _PARAGRAPH_CHARACTERS
+        cut = max(block.rfind(end, start, limit) for end in (". ", "? ", "! ", ".\n"))
+        if cut < 0:
+            cut = max(block.rfind(space, start, limit) for space in " \n")
+        end = cut + 1 if cut >= 0 else limit
+        yield block[start:end]
+        start = end
+    yield block[start:]
+
+
+def _without_markup(raw: str) -> str:
+    text = raw
+    if not raw[0].isalpha() and (marks := _LEADING_MARKS.match(raw)):
+        text = raw[marks.end() :]
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    if "_" in text or "*" in text or "`" in text or "~" in text or not text.isascii():
+        text = _EMPHASIS.sub("", text)
+    return raw if text == raw else " ".join(text.split())

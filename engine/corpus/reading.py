@@ -1,0 +1,167 @@
+"""Any mix of files as a stream of documents, read on every core."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Generic, TypeVar
+
+from wugbench.engine.corpus.chat import looks_like_chat, read_chat
+from wugbench.engine.corpus.decoding import decode
+from wugbench.engine.corpus.listing import File, Listing, list_files
+from wugbench.engine.corpus.model import Document
+from wugbench.engine.corpus.notes import Notes
+from wugbench.engine.corpus.prose import DOCUMENT_CHARACTERS, read_prose
+from wugbench.engine.corpus.records import read_json_lines, read_table
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.parallel import parallel_map
+from wugbench.engine.progress import Progress, silent
+
+Result = TypeVar("Result")
+
+_BATCH_BYTES = 600_000
+_LARGE_FILE_BYTES = 3_000_000
+_DOCUMENT_FORMATS = (".pdf", ".rtf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".html", ".htm")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    lines: bool = False
+    skip_bad: bool = False
+    text_column: str = ""
+    age_unit: str = ""
+
+
+def parse(text: str, name: str, options: ReadOptions) -> Iterator[Document]:
+    """The documents in one file's text. Its name, or else its first line, gives the format."""
+    suffix = PurePosixPath(name).suffix.lower()
+    if suffix in _DOCUMENT_FORMATS:
+        raise WugbenchError(f"{name}: save it as plain text or CSV first.")
+    if suffix == ".cha" or looks_like_chat(text):
+        return iter([read_chat(text, name)])
+    if suffix in (".csv", ".tsv"):
+        return read_table(text, name, options.text_column, options.age_unit)
+    if suffix in (".jsonl", ".ndjson", ".json") or (not suffix and text.startswith('{"')):
+        return read_json_lines(text, name, options.text_column, options.age_unit)
+    return read_prose(text, name, lines=options.lines)
+
+
+@dataclass
+class _Batch(Generic[Result]):
+    """Work for one worker: files to read, or documents already read. It comes back filled in."""
+
+    files: list[File] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)
+    size: int = 0
+    digests: list[tuple[str, bytes]] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
+    results: list[Result] = field(default_factory=list)
+
+
+class Reader:
+    """Reads paths. After a pass, `notes` says what was skipped and `inputs` holds the hashes."""
+
+    def __init__(self, paths: Sequence[str] | Listing, options: ReadOptions | None = None) -> None:
+        self.listing = paths if isinstance(paths, Listing) else list_files([str(p) for p in paths])
+        self.options = options or ReadOptions()
+        self.notes: list[str] = []
+        self.inputs: dict[str, str] = {}
+
+    @classmethod
+    def of_text(cls, text: str, name: str, options: ReadOptions | None = None) -> "Reader":
+        data = text.encode(errors="replace")
+        return cls(Listing([File(name, name, len(data), data=data)]), options)
+
+    def documents(self, progress: Progress = silent) -> Iterator[Document]:
+        """Every document, read in this process."""
+        for batch in self.map(lambda documents: documents, progress, parallel=False):
+            yield from batch
+
+    def map(
+        self,
+        work: Callable[[list[Document]], Result],
+        progress: Progress = silent,
+        *,
+        parallel: bool = True,
+    ) -> Iterator[Result]:
+        """`work` applied to consecutive batches of documents, in order.
+
+        Unreadable files raise one error at the end, so that all of them are named at once.
+        """
+
+        def run(batch: _Batch[Result]) -> _Batch[Result]:
+            for file in batch.files:
+                try:
+                    batch.documents += list(self._read(file, batch))
+                except WugbenchError as error:
+                    batch.errors.append(str(error))
+            if batch.documents:
+                batch.results.append(work(batch.documents))
+            for document in batch.documents:
+                batch.notes.add(document.path, document.notes)
+            batch.files, batch.documents = [], []
+            return batch
+
+        total, done, read_any = sum(file.size for file in self.listing.files), 0, False
+        notes, errors = Notes(), []
+        hashes = {file.source: hashlib.sha256() for file in self.listing.files}
+        batches: Iterator[_Batch[Result]] = self._batches()
+        progress(0, total)
+        for batch in parallel_map(run, batches) if parallel else map(run, batches):
+            notes.merge(batch.notes)
+            errors += batch.errors
+            for source, digest in batch.digests:
+                hashes[source].update(digest)
+            read_any = read_any or bool(batch.results)
+            yield from batch.results
+            done += batch.size
+            progress(min(done, total), total)
+        if errors and not (self.options.skip_bad and read_any):
+            hint = ["Give --skip-bad to go on with the other files."] if read_any else []
+            raise WugbenchError("\n".join(errors + hint))
+        self.inputs = {source: digest.hexdigest() for source, digest in hashes.items()}
+        self.notes = [*self._passed_over(), *(f"Skipped {e}" for e in errors), *notes.lines()]
+
+    def _read(self, file: File, batch: _Batch[Result]) -> Iterator[Document]:
+        data = file.read()
+        batch.digests.append((file.source, hashlib.sha256(data).digest()))
+        return parse(decode(data, file.name), file.name, self.options)
+
+    def _batches(self) -> Iterator[_Batch[Result]]:
+        batch: _Batch[Result] = _Batch()
+        for file in self.listing.files:
+            if file.size > _LARGE_FILE_BYTES:
+                yield batch
+                yield from self._parts(file)
+                batch = _Batch()
+                continue
+            batch.files.append(file)
+            batch.size += file.size
+            if batch.size > _BATCH_BYTES:
+                yield batch
+                batch = _Batch()
+        yield batch
+
+    def _parts(self, file: File) -> Iterator[_Batch[Result]]:
+        """A large file is read here and handed out in parts, so that it too uses every core."""
+        batch: _Batch[Result] = _Batch()
+        started = False
+        try:
+            for document in self._read(file, batch):
+                batch.documents.append(document)
+                batch.size += sum(len(utterance.raw) for utterance in document.utterances)
+                if batch.size > DOCUMENT_CHARACTERS // 2:
+                    yield batch
+                    batch, started = _Batch(), True
+        except WugbenchError as error:
+            if started:  # part of it is already counted, so it can no longer be skipped
+                raise
+            batch.documents = []
+            batch.errors.append(str(error))
+        yield batch
+
+    def _passed_over(self) -> list[str]:
+        others = self.listing.passed_over
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in others.most_common(6))
+        return [f"Other files were not read: {others.total():,} ({kinds})."] if others else []

@@ -1,0 +1,215 @@
+"""Grouping voices into samples."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from statistics import fmean
+
+from wugbench.engine.corpus.model import Voice
+from wugbench.engine.corpus.notes import some
+from wugbench.engine.errors import WugbenchError
+
+KEYS = ("child", "speaker", "role", "file", "folder", "age", "condition", "all")
+REGISTERS = ("prose", "child", "caretaker")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a sample is (`by`, `split`), and whose speech is kept (`speakers`, `roles`)."""
+
+    by: tuple[str, ...] = ()
+    split: int | None = None
+    speakers: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    register: str | None = None
+
+    def __post_init__(self) -> None:
+        for key in self.by:
+            if key not in KEYS:
+                raise WugbenchError(f"Cannot group by {key!r}. Choose from {', '.join(KEYS)}.")
+        if self.register not in (None, *REGISTERS):
+            raise WugbenchError(f"The register must be one of {', '.join(REGISTERS)}.")
+        if self.split is not None and self.split < 1:
+            raise WugbenchError("--split needs at least 1.")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`voices` indexes the voices that were grouped. `register` is None when they are mixed.
+
+    `age_months` is the speaker's own mean age over the files, and `child_age_months` the child's.
+    """
+
+    name: str
+    group: str
+    speaker: str
+    child: str
+    register: str | None
+    age_months: float | None
+    child_age_months: float | None
+    voices: tuple[int, ...]
+
+
+def child_names(voices: Sequence[Voice]) -> list[str]:
+    """For each voice, a name that is its target child's alone; empty for text."""
+    named: defaultdict[str, set[str]] = defaultdict(set)
+    for voice in voices:
+        if voice.child:
+            named[voice.folder].add(voice.child)
+    folders = Counter(name for names in named.values() for name in names)
+
+    def label(voice: Voice) -> str:
+        known = named[voice.folder]
+        name = voice.child or (next(iter(known)) if len(known) == 1 else "")
+        if voice.is_text or not name:
+            return "" if voice.is_text else voice.path
+        if folders[name] == 1:
+            return name
+        return voice.folder if PurePosixPath(voice.folder).name == name else f"{voice.folder}/{name}"
+
+    return [label(voice) for voice in voices]
+
+
+def grouping_notes(voices: Sequence[Voice], selection: Selection) -> list[str]:
+    """What the user should know about how `group` treats these voices."""
+    if "child" not in (selection.by or ("child",)) or selection.split:
+        return []
+    names = zip(voices, child_names(voices), strict=True)
+    alone = list(dict.fromkeys(voice.path for voice, name in names if name == voice.path))
+    if not alone or len({voice.path for voice in voices}) == 1:
+        return []
+    return [
+        f"Transcripts that name no target child each stand alone ({len(alone):,}: {some(alone)}). "
+        "--by folder,speaker pools them."
+    ]
+
+
+def select(voices: Sequence[Voice], selection: Selection) -> list[int]:
+    """The indexes of the voices that pass the speaker and role filters."""
+    kept = list(range(len(voices)))
+    for what, wanted, values in (
+        ("speaker", selection.speakers, [voice.speaker for voice in voices]),
+        ("role", selection.roles, [voice.role for voice in voices]),
+    ):
+        present = {value.casefold(): value for value in values if value}
+        for name in wanted:
+            if name.casefold() not in present:
+                listed = ", ".join(sorted(present.values())) or "none, as this is plain text"
+                raise WugbenchError(f"No {what} {name} here. Present: {listed}.")
+        if folded := {name.casefold() for name in wanted}:
+            kept = [index for index in kept if values[index].casefold() in folded]
+    if voices and not kept:
+        raise WugbenchError("No speaker has both that code and that role.")
+    return kept
+
+
+def group(voices: Sequence[Voice], selection: Selection | None = None) -> list[Sample]:
+    """Samples in order of first appearance."""
+    selection = selection or Selection()
+    kept = select(voices, selection)
+    children = child_names(voices)
+    part = _parts([voices[index].path for index in kept], selection.split)
+    members: dict[tuple[str, ...], list[int]] = {}
+    for index in kept:
+        voice = voices[index]
+        keys = selection.by or _default_keys(voice, selection)
+        values = [_value(key, voice, children[index]) for key in keys]
+        members.setdefault((*part(voice.path), *values), []).append(index)
+    ordered = list(members.items())
+    if "age" in selection.by:
+        ordered.sort(key=_age_order(ordered, voices, selection.by))
+    return [_sample(values, indexes, voices, children, selection) for values, indexes in ordered]
+
+
+def _default_keys(voice: Voice, selection: Selection) -> tuple[str, ...]:
+    if selection.split:
+        return ("speaker",)
+    return ("file", "condition") if voice.is_text else ("child", "speaker")
+
+
+def _value(key: str, voice: Voice, child: str) -> str:
+    match key:
+        case "child":
+            return child or voice.path
+        case "file":
+            return voice.path
+        case "folder":
+            return voice.folder or "."
+        case "age":
+            age = voice.child_age_months
+            return "no age" if age is None else f"{int(age)} months"
+        case "all":
+            return "all"
+    return str(getattr(voice, key))
+
+
+_Members = tuple[tuple[str, ...], list[int]]
+
+
+def _age_order(
+    members: list[_Members], voices: Sequence[Voice], by: tuple[str, ...]
+) -> Callable[[_Members], tuple[int, float]]:
+    """Within each combination of the other keys, samples rise in age."""
+    place = by.index("age") - len(by)
+    first: dict[tuple[str, ...], int] = {}
+
+    def others(values: tuple[str, ...]) -> tuple[str, ...]:
+        return values[:place] + values[place:][1:]
+
+    for values, _ in members:
+        first.setdefault(others(values), len(first))
+    return lambda m: (first[others(m[0])], voices[m[1][0]].child_age_months or float("inf"))
+
+
+def _parts(paths: list[str], count: int | None) -> Callable[[str], tuple[str, ...]]:
+    """Cut the files into `count` consecutive runs, the longer runs first."""
+    if not count:
+        return lambda path: ()
+    files = list(dict.fromkeys(paths))
+    if count > len(files):
+        raise WugbenchError(f"--split {count} needs {count} files or more; there are {len(files)}.")
+    size, longer = divmod(len(files), count)
+    numbers = [n + 1 for n in range(count) for _ in range(size + (n < longer))]
+    number_of = dict(zip(files, numbers, strict=True))
+    return lambda path: (f"part {number_of[path]:0{len(str(count))}d}",)
+
+
+def register_of(voice: Voice) -> str:
+    return "prose" if voice.is_text else "caretaker" if voice.is_adult else "child"
+
+
+def _sample(
+    values: tuple[str, ...],
+    indexes: list[int],
+    voices: Sequence[Voice],
+    children: list[str],
+    selection: Selection,
+) -> Sample:
+    own = [voices[index] for index in indexes]
+    groups = [(v.folder or "text") if v.is_text else v.role for v in own]
+    if selection.split and all(v.is_text for v in own):
+        groups = ["text"] if len({v.folder for v in voices}) > 1 else groups
+    registers = {register_of(voice) for voice in own}
+    speakers = dict.fromkeys(voice.speaker for voice in own)
+    # One speaker's role may be spelled differently from file to file: the commonest stands.
+    one_speaker = len(speakers) == 1 and not own[0].is_text
+    return Sample(
+        name=" ".join(filter(None, values)) or "text",
+        group=Counter(groups).most_common(1)[0][0] if one_speaker else _only(groups, "mixed"),
+        speaker=",".join(filter(None, speakers)),
+        child=_only([children[index] for index in indexes], ""),
+        register=selection.register or (registers.pop() if len(registers) == 1 else None),
+        age_months=_mean([voice.age_months for voice in own]),
+        child_age_months=_mean([voice.child_age_months for voice in own]),
+        voices=tuple(indexes),
+    )
+
+
+def _only(values: list[str], otherwise: str) -> str:
+    return values[0] if len(set(values)) == 1 else otherwise
+
+
+def _mean(ages: list[float | None]) -> float | None:
+    known = [age for age in ages if age is not None]
+    return fmean(known) if known else None

@@ -1,0 +1,112 @@
+"""CSV and TSV as spreadsheets save them, and CSV that spreadsheets cannot mistake for formulas."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from wugbench.engine.corpus.decoding import MAX_FILE_BYTES
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.files import replacing
+
+_HEADER_WITHIN_LINES = 30
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`header` is as typed and `columns` is `column_key` of it. A row is (line number, cells)."""
+
+    header: list[str]
+    columns: list[str]
+    rows: Iterator[tuple[int, list[str]]]
+
+
+def column_key(title: str) -> str:
+    """`Speaker Role`, `speaker-role` and `speaker_role` are one column."""
+    return re.sub(r"[\s_.\-]+", "_", title.strip().lower())
+
+
+def lines(text: str) -> Iterator[str]:
+    """Lines with their ends, without a second copy of the text."""
+    return (line.group() for line in _LINE.finditer(text))
+
+
+def read_sheet(text: str, name: str, is_header: Callable[[list[str]], bool]) -> Sheet | None:
+    """The table under the first row whose column keys satisfy `is_header`, or None.
+
+    Title rows and empty rows are passed over, cells are stripped, and short rows are padded.
+    """
+    csv.field_size_limit(MAX_FILE_BYTES)
+    for skipped, line in enumerate(islice(lines(text), _HEADER_WITHIN_LINES)):
+        splits = [(next(csv.reader([line], delimiter=d, skipinitialspace=True)), d) for d in ",\t;|"]
+        fitting = [split for split in splits if is_header([column_key(c) for c in split[0]])]
+        if fitting:
+            header, delimiter = max(fitting, key=lambda split: len(split[0]))
+            rows = _rows(text, name, skipped + 1, delimiter, len(header))
+            return Sheet([c.strip() for c in header], [column_key(c) for c in header], rows)
+    return None
+
+
+def _quoting(text: str, delimiter: str) -> Literal[0, 3]:
+    """Tab-separated files come both quoted and with quotation marks as plain text."""
+    if delimiter == "\t" and '"' in text:
+        try:
+            deque(csv.reader(lines(text), delimiter="\t", strict=True), maxlen=0)
+        except csv.Error:
+            return csv.QUOTE_NONE
+    return csv.QUOTE_MINIMAL
+
+
+def _rows(
+    text: str, name: str, skipped: int, delimiter: str, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        islice(lines(text), skipped, None),
+        delimiter=delimiter,
+        quoting=_quoting(text, delimiter),
+        skipinitialspace=True,
+        strict=True,
+    )
+    line = skipped + 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells[width:]):
+                if width > 1:
+                    raise WugbenchError(
+                        f"{name}, line {line}: {len(cells)} cells under {width} column titles. "
+                        f"Put quotation marks around text that contains {delimiter!r}."
+                    )
+                cells = [", ".join(cells)]
+            if any(cells):
+                yield line, cells[:width] + [""] * (width - len(cells))
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise WugbenchError(f"{name}, line {line}: a quotation mark is out of place.") from error
+
+
+def protect(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def unprotect(cell: str) -> str:
+    """Undo `protect`, whether or not the spreadsheet kept the apostrophe."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def write_sheet(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], *, for_excel: bool = False
+) -> None:
+    """Write CSV atomically. `for_excel` adds the mark that tells Excel the file is UTF-8."""
+    encoding = "utf-8-sig" if for_excel else "utf-8"
+    with replacing(path) as temporary, temporary.open("w", encoding=encoding, newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([protect(title) for title in header])
+        writer.writerows([protect(cell) for cell in row] for row in rows)
