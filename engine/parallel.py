@@ -48,7 +48,9 @@ def parallel_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
         while pending:
             yield pending.popleft().result()
     except BrokenExecutor as error:
-        raise WugbenchError("A worker process was killed, most likely for lack of memory.") from error
+        raise WugbenchError(
+            "A worker process was killed, most likely for lack of memory."
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -34,7 +34,9 @@ def read_chat(text: str, path: str) -> Document:
     spoken = clean_tiers([tier for _, tier, _ in turns])
     foreign = bool(languages) and languages[0] not in _ENGLISH
     utterances = [
-        Utterance(code, spoken[tier], tier, mor, _foreign(tier, foreign) if "[-" in tier else foreign)
+        Utterance(
+            code, spoken[tier], tier, mor, _foreign(tier, foreign) if "[-" in tier else foreign
+        )
         for code, tier, mor in turns
     ]
     voices, notes = voices_of(path, list(speakers.values()))

@@ -55,5 +55,7 @@ def sample_counts(found: Iterable[tuple[Voice, str]], selection: Selection) -> l
         for index in sample.voices:
             distinct.update(types[index].split())
         tokens = sum(voices[index].words for index in sample.voices)
-        counts.append(WordCount(sample.name, sample.speaker, sample.age_months, tokens, len(distinct)))
+        counts.append(
+            WordCount(sample.name, sample.speaker, sample.age_months, tokens, len(distinct))
+        )
     return counts

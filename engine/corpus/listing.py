@@ -99,7 +99,9 @@ def _shorten_names(listing: Listing, common: Path) -> None:
     within = [file.name[start:] for file in listing.files]
     typed = [os.path.normpath(file.source) for file in listing.files]
     root = typed[0].removesuffix(within[0])
-    one_by_one = all(file.member is None and file.path == Path(file.source) for file in listing.files)
+    one_by_one = all(
+        file.member is None and file.path == Path(file.source) for file in listing.files
+    )
     if not (one_by_one and typed == [root + name for name in within]):
         # A text's group is its folder, so files that lie at the top keep that folder's name.
         root = f"{common.name}/" if common.name and any("/" not in name for name in within) else ""
@@ -171,7 +173,9 @@ def _walk(folder: Path, passed_over: Counter[str], visited: set[Path]) -> Iterat
 def _members(source: str, passed_over: Counter[str]) -> Iterator[File]:
     path = Path(source)
     with zipfile.ZipFile(path) as archive:
-        members = [m for m in archive.infolist() if not m.is_dir() and _wanted(m.filename, passed_over)]
+        members = [
+            m for m in archive.infolist() if not m.is_dir() and _wanted(m.filename, passed_over)
+        ]
     allowed = max(_ZIP_EXPANSION_FREE_BYTES, MAX_ZIP_EXPANSION * path.stat().st_size)
     if sum(member.file_size for member in members) > allowed:
         raise WugbenchError(f"{source}: unpacks to over {MAX_ZIP_EXPANSION} times its size.")

@@ -185,7 +185,12 @@ def _texts(records: Iterator[Record], path: str, unit: str) -> Iterator[Document
 def _transcripts(records: Iterator[Record], path: str, unit: str) -> Iterator[Document]:
     recordings: dict[tuple[str, str, str, str], list[Record]] = {}
     for record in records:
-        key = (record.corpus, record.child, record.transcript, "" if record.transcript else record.age)
+        key = (
+            record.corpus,
+            record.child,
+            record.transcript,
+            "" if record.transcript else record.age,
+        )
         recordings.setdefault(key, []).append(record)
     for (corpus, child, transcript, age), rows in recordings.items():
         if all(row.order.isdecimal() for row in rows):

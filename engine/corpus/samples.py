@@ -66,7 +66,9 @@ def child_names(voices: Sequence[Voice]) -> list[str]:
             return "" if voice.is_text else voice.path
         if folders[name] == 1:
             return name
-        return voice.folder if PurePosixPath(voice.folder).name == name else f"{voice.folder}/{name}"
+        return (
+            voice.folder if PurePosixPath(voice.folder).name == name else f"{voice.folder}/{name}"
+        )
 
     return [label(voice) for voice in voices]
 

@@ -44,7 +44,9 @@ def read_sheet(text: str, name: str, is_header: Callable[[list[str]], bool]) -> 
     """
     csv.field_size_limit(MAX_FILE_BYTES)
     for skipped, line in enumerate(islice(lines(text), _HEADER_WITHIN_LINES)):
-        splits = [(next(csv.reader([line], delimiter=d, skipinitialspace=True)), d) for d in ",\t;|"]
+        splits = [
+            (next(csv.reader([line], delimiter=d, skipinitialspace=True)), d) for d in ",\t;|"
+        ]
         fitting = [split for split in splits if is_header([column_key(c) for c in split[0]])]
         if fitting:
             header, delimiter = max(fitting, key=lambda split: len(split[0]))

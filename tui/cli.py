@@ -1,0 +1,118 @@
+"""The `wugbench` command. A subcommand's module is imported only when it runs."""
+
+import errno
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from wugbench import __version__
+from wugbench.engine.errors import WugbenchError
+from wugbench.tui.commands import options
+
+# name: (module in tui/commands, summary). The module has a function or Typer group of that name.
+COMMANDS = {
+    "demo": ("demo", "Try everything on a synthetic corpus."),
+    "words": ("words", "Count each speaker's words."),
+    "pairs": ("pairs", "List the determiner-noun pairs."),
+    "overlap": ("overlap", "Test overlap against a productive grammar."),
+    "add": ("corpora", "Store a corpus in the workspace."),
+    "corpora": ("corpora", "List the stored corpora."),
+    "remove": ("corpora", "Remove a corpus and keep its corrections."),
+    "reextract": ("corpora", "Extract a corpus's pairs again."),
+    "correct": ("corrections", "Accept, reject or change one pair."),
+    "undo": ("corrections", "Take back your last correction."),
+    "redo": ("corrections", "Restore what you last took back."),
+    "corrections": ("corrections", "List, export or import corrections."),
+    "agreement": ("audit", "Agreement between annotators."),
+    "precision": ("audit", "Extraction precision from the random queue."),
+    "cdi": ("vocabulary", "Show a Wordbank export or word list as read."),
+    "growth": ("vocabulary", "Vocabulary growth curves."),
+    "match": ("vocabulary", "Build the frequency-matched machine list."),
+    "lexicon": ("vocabulary", "Missing, new and non-word rates."),
+    "train": ("training", "Train a model on child-sized input."),
+    "generate": ("training", "Let a trained model talk."),
+    "experiment": ("experiment", "Run a whole Machine-CDI grid."),
+    "narrate": ("narrate", "Collect narratives from a chat model."),
+    "jobs": ("jobs", "List, watch, stop and resume jobs."),
+    "report": ("report", "Write tables, figures and methods for a paper."),
+}
+_PLAIN: dict[str, Any] = {
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+    "context_settings": {"help_option_names": ["-h", "--help"]},
+}
+
+
+class LazyCommands(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name, (_, summary) in COMMANDS.items():
+            self.commands[name] = TyperCommand(name, help=summary)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) in COMMANDS:
+            found = getattr(import_module(f"wugbench.tui.commands.{COMMANDS[name][0]}"), name)
+            holder = typer.Typer(add_completion=False, **_PLAIN)
+            if isinstance(found, typer.Typer):
+                holder.add_typer(found, name=name)
+                self.commands[name] = typer.main.get_group(holder).commands[name]
+            else:
+                holder.command(name)(found)
+                self.commands[name] = typer.main.get_command(holder)
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(cls=LazyCommands, **_PLAIN)
+
+
+@app.callback(invoke_without_command=True)
+def wugbench(
+    context: typer.Context,
+    workspace: options.WorkspaceFile = None,
+    annotator: options.Annotator = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Compare how children and language models use words. With no command, open the app."""
+    if workspace:
+        os.environ[options.WORKSPACE_VARIABLE] = str(workspace)
+    if annotator:
+        os.environ[options.ANNOTATOR_VARIABLE] = annotator
+    if version:
+        print(f"wugbench {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise WugbenchError("The app needs a terminal (with ssh, add -t). See wugbench --help.")
+        from wugbench.tui.app import run_app
+
+        run_app(options.workspace_path())
+
+
+def main() -> None:
+    # Corpora are millions of small tuples with no cycles; frequent collection only rescans them.
+    gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(prog_name="wugbench")
+        finally:
+            sys.stdout.flush()
+    except (WugbenchError, OSError, MemoryError) as error:
+        if getattr(error, "errno", None) == errno.EPIPE:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        else:
+            from wugbench.tui.views.text import explain, visible
+
+            print(visible(explain(error)), file=sys.stderr)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""Arguments and options that several commands share."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from wugbench.engine.errors import WugbenchError
+
+if TYPE_CHECKING:
+    from wugbench.engine.corpus.reading import ReadOptions
+    from wugbench.engine.corpus.samples import Selection
+
+WORKSPACE_VARIABLE = "WUGBENCH_WORKSPACE"
+ANNOTATOR_VARIABLE = "WUGBENCH_ANNOTATOR"
+_OUT_SUFFIXES = (".csv", ".md", ".tex", ".png", ".svg", ".pdf")
+
+
+def _check_out(path: Path | None) -> Path | None:
+    """Refuse before the work, not after it."""
+    if path and path.suffix.lower() not in _OUT_SUFFIXES:
+        raise typer.BadParameter(f"the name must end in one of {', '.join(_OUT_SUFFIXES)}")
+    if path and not path.parent.is_dir():
+        raise WugbenchError(f"{path.parent}: no such folder to save in.")
+    return path
+
+
+Sources = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="SOURCE...",
+        help="Files, folders, zips, run folders, @name, or - for standard input.",
+        show_default=False,
+    ),
+]
+WorkspaceFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--workspace",
+        "-w",
+        metavar="FILE",
+        help=f"The workspace. Default: ${WORKSPACE_VARIABLE}, else ./wugbench.db.",
+    ),
+]
+Annotator = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help=f"Who is correcting. Default: ${ANNOTATOR_VARIABLE}, else your login."
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        "--out",
+        metavar="FILE",
+        callback=_check_out,
+        help="Save the table (.csv, .md, .tex) or the figure (.png, .svg, .pdf).",
+    ),
+]
+Lines = Annotated[bool, typer.Option("--lines", help="In plain text, each line is an utterance.")]
+SkipBad = Annotated[bool, typer.Option("--skip-bad", help="Name unreadable files and go on.")]
+TextColumn = Annotated[
+    str, typer.Option(metavar="NAME", help="The column or field with the text.", show_default=False)
+]
+AgeUnit = Annotated[
+    Literal["days", "months", "years"] | None, typer.Option(help="The unit of a table's ages.")
+]
+By = Annotated[
+    str,
+    typer.Option(
+        metavar="KEYS",
+        help="What a sample is: a comma list of child, speaker, role, file, folder, age, "
+        "condition, all. Default: child,speaker for transcripts and file for text.",
+        show_default=False,
+    ),
+]
+Split = Annotated[
+    int | None, typer.Option(metavar="K", min=1, help="Make K samples of consecutive files.")
+]
+Speaker = Annotated[
+    str, typer.Option(metavar="CODES", help="Only these speakers: CHI,MOT.", show_default=False)
+]
+Role = Annotated[
+    str, typer.Option(metavar="ROLES", help="Only these roles: Mother,Father.", show_default=False)
+]
+Register = Annotated[
+    Literal["prose", "child", "caretaker"] | None,
+    typer.Option(help="Whom to compare with. Default: prose for text, else by role."),
+]
+Compounds = Annotated[
+    bool, typer.Option("--compounds", help="Count 'the toy box' as a pair with box.")
+]
+Tagger = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="An installed spaCy pipeline, or mor. Default: the built-in tagger."
+    ),
+]
+Rule = Annotated[
+    str,
+    typer.Option(metavar="NAME", help="the-a, ed-ing, ed-ing-regular, or a TOML file."),
+]
+
+
+def workspace_path(given: Path | None = None) -> Path:
+    return (given or Path(os.environ.get(WORKSPACE_VARIABLE) or "wugbench.db")).expanduser()
+
+
+def sources_of(given: list[str] | None) -> list[str]:
+    """With no SOURCE, piped input is read."""
+    if not given and os.isatty(0):
+        raise typer.BadParameter("name a file, folder, zip or @name", param_hint="SOURCE")
+    return given or ["-"]
+
+
+def comma_list(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, (part.strip() for part in text.split(","))))
+
+
+def read_options(
+    lines: bool = False, skip_bad: bool = False, text_column: str = "", age_unit: str | None = None
+) -> "ReadOptions":
+    from wugbench.engine.corpus.reading import ReadOptions
+
+    return ReadOptions(lines, skip_bad, text_column, age_unit or "")
+
+
+def selection(
+    by: str = "",
+    split: int | None = None,
+    speaker: str = "",
+    role: str = "",
+    register: str | None = None,
+) -> "Selection":
+    from wugbench.engine.corpus.samples import Selection
+
+    try:
+        return Selection(
+            comma_list(by.lower()), split, comma_list(speaker), comma_list(role), register
+        )
+    except WugbenchError as error:
+        raise typer.BadParameter(str(error), param_hint="--by") from error
