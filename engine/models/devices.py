@@ -1,0 +1,72 @@
+"""Choosing a device, and what differs between devices."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import torch
+
+from wugbench.engine.errors import WugbenchError
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    """The named device; `auto` is CUDA, else Apple's MPS, else the CPU."""
+    present = ["cuda"] if torch.cuda.is_available() else []
+    present += [f"cuda:{number}" for number in range(torch.cuda.device_count()) if present]
+    present += ["mps"] if torch.backends.mps.is_available() else []
+    present += ["cpu"]
+    if name != "auto" and name not in present:
+        raise WugbenchError(f"There is no device {name!r} here. Use auto, {', '.join(present)}.")
+    return torch.device(present[0] if name == "auto" else name)
+
+
+def describe(device: torch.device) -> str:
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+
+
+def memory_held(device: torch.device) -> int | None:
+    """Bytes that this process holds on a GPU."""
+    if device.type == "mps":
+        return torch.mps.driver_allocated_memory()
+    return torch.cuda.memory_reserved(device) if device.type == "cuda" else None
+
+
+def selected(device: torch.device) -> torch.cuda.device:
+    """A context in which CUDA graphs and Triton kernels go to `device`."""
+    return torch.cuda.device(device if device.type == "cuda" else -1)
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """16-bit matrix products on CUDA, and full precision elsewhere."""
+    if device.type != "cuda":
+        return torch.autocast("cpu", enabled=False)
+    wide = torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda", torch.bfloat16 if wide else torch.float16, cache_enabled=False)
+
+
+@cache
+def can_compile(device: torch.device) -> bool:
+    """Whether Triton works here. It needs a C compiler, which some GPU nodes lack."""
+    if device.type != "cuda":
+        return False
+    try:
+        from wugbench.engine.models import kernels
+
+        kernels.probe(device)
+    except Exception:
+        return False
+    return True
+
+
+@contextmanager
+def explaining_memory(device: torch.device, advice: str) -> Iterator[None]:
+    """Turn each device's way of running out of memory into one message."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # Only CUDA's allocator has an error class of its own.
+        signs = "out of memory|can't allocate memory|ALLOC_FAILED|bad_alloc"
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or re.search(signs, str(error)):
+            raise WugbenchError(f"Out of memory on {device}. {advice}") from error
+        raise

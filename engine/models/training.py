@@ -1,0 +1,207 @@
+"""Training from start to end: validation, early stopping, reports, checkpoints and resuming."""
+
+import hashlib
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.models import devices
+from wugbench.engine.models.alphabet import pack
+from wugbench.engine.models.checkpoints import BEST, Record, read_record, restore, write_checkpoint
+from wugbench.engine.models.sampling import sample
+from wugbench.engine.models.settings import Settings, plan
+from wugbench.engine.models.trainer import Trainer
+
+REPORT_SECONDS = 1.0
+SAMPLE_SECONDS = 10.0
+CPU_VALIDATION_LIMIT = {"small": 65_536, "paper": 16_384}
+"""Scoring all the held-out text would take a CPU longer than a short run's training."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """`loss` is on the training text; `bits_per_char` is set only just after a validation."""
+
+    update: int
+    updates: int
+    fraction: float
+    seconds: float
+    seconds_left: float
+    loss: float
+    bits_per_char: float | None
+    chars_per_second: float
+    gpu_memory: int | None
+    samples: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`ending` is `updates`, `early`, `time` or `stopped`. The last two can be resumed."""
+
+    ending: str
+    bits_per_char: float | None
+    chars_per_second: float
+    updates: int
+    characters: int
+    seconds: float
+    validation_characters: int
+    device: str
+
+
+def train(
+    lines: Sequence[str],
+    settings: Settings,
+    path: Path,
+    *,
+    device: str = "auto",
+    max_seconds: float | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
+    report: Callable[[Report], None] = lambda report: None,
+    checkpoint_seconds: float = 60.0,
+) -> Trained:
+    """Train on cleaned `lines`, keeping the model in `path` and resuming from it if it exists."""
+    if max_seconds is not None and not max_seconds > 0:
+        raise WugbenchError(f"The time limit must be above 0 seconds, not {max_seconds}.")
+    chosen = devices.choose_device(device)
+    symbols = pack(lines)
+    limit = CPU_VALIDATION_LIMIT[settings.size] if chosen.type == "cpu" else None
+    text = hashlib.sha256(symbols.data).hexdigest()
+    record = Record(settings, plan(settings, len(symbols)), text, limit)
+    if resuming := path.exists():
+        record = read_record(path)
+        if (record.settings, record.text) != (settings, text):
+            what = "other text" if record.text != text else f"other settings ({record.settings})"
+            raise WugbenchError(f"{path} was trained with {what}. Train into a new place.")
+    out_of_time = record.ending == "time" and record.seconds >= (max_seconds or math.inf)
+    if record.ending not in ("updates", "early") and not out_of_time:
+        advice = "Any checkpoint is kept. Free the device and resume, or train the small size."
+        with (
+            devices.explaining_memory(chosen, advice),
+            devices.selected(chosen),
+            torch.random.fork_rng(devices=[]),
+        ):
+            trainer = Trainer(symbols, settings.shape, record.recipe, settings.seed, chosen)
+            run = _Run(trainer, record, path, max_seconds or math.inf, report)
+            if resuming:
+                restore(path, trainer.state() | run.best)
+            trainer.compile_if_long(max_seconds)
+            run.finish(should_stop, checkpoint_seconds)
+    characters = record.update * record.recipe.batch
+    return Trained(
+        ending=record.ending or "stopped",
+        bits_per_char=record.bits_per_char,
+        chars_per_second=characters / record.seconds,
+        updates=record.update,
+        characters=characters,
+        seconds=record.seconds,
+        validation_characters=record.validation_characters,
+        device=devices.describe(chosen),
+    )
+
+
+class _Run:
+    def __init__(
+        self,
+        trainer: Trainer,
+        record: Record,
+        path: Path,
+        max_seconds: float,
+        report: Callable[[Report], None],
+    ) -> None:
+        self.trainer, self.record, self.path = trainer, record, path
+        self.max_seconds, self.report = max_seconds, report
+        trainer.update = record.update
+        self.scored = trainer.scored.state_dict(prefix=BEST)
+        self.best = {name: tensor.clone() for name, tensor in self.scored.items()}
+        self.losses: list[float] = []
+        self.origin = time.monotonic() - record.seconds
+        self.reported = self.saved = record.seconds
+        self.sampled = -math.inf
+
+    def finish(self, should_stop: Callable[[], bool], checkpoint_seconds: float) -> None:
+        record, recipe = self.record, self.record.recipe
+        record.ending = None
+        while record.ending is None:
+            self.losses.append(self._finite(self.trainer.step()))
+            record.update = self.trainer.update
+            self._read_clock()
+            if record.update >= recipe.updates:
+                record.ending = "updates"
+            elif record.seconds >= self.max_seconds:
+                record.ending = "time"
+            due = record.ending or record.update % recipe.validate_every == 0
+            bits = self._validate() if due else None
+            if record.ending is None and should_stop():
+                record.ending = "stopped"
+            if record.ending or record.seconds - self.saved >= checkpoint_seconds:
+                self._save()
+            if due or record.ending or record.seconds - self.reported >= REPORT_SECONDS:
+                self._report(bits)
+
+    def _read_clock(self) -> None:
+        self.record.seconds = time.monotonic() - self.origin
+
+    def _finite(self, value: float) -> float:
+        if not math.isfinite(value):
+            raise WugbenchError(
+                f"The loss became NaN at update {self.trainer.update:,}, so training stopped. "
+                "The last good checkpoint, if any, is kept. Train again with another seed."
+            )
+        return value
+
+    def _keep_weights(self) -> None:
+        for name, tensor in self.scored.items():
+            self.best[name].copy_(tensor)
+
+    def _validate(self) -> float:
+        record = self.record
+        bits, record.validation_characters = self.trainer.validate(record.validation_limit)
+        if self._finite(bits) < (record.bits_per_char or math.inf):
+            record.bits_per_char, record.validations_without_gain = bits, 0
+            self._keep_weights()
+        elif record.ending is None:
+            record.validations_without_gain += 1
+            if record.validations_without_gain >= record.recipe.patience:
+                record.ending = "early"
+        self._read_clock()
+        return bits
+
+    def _save(self) -> None:
+        state = self.trainer.state()
+        # The loss shows a bad update only one update later, too late for this checkpoint.
+        self._finite(torch.stack([tensor.sum() for tensor in state.values()]).sum().item())
+        if self.record.bits_per_char is None:
+            self._keep_weights()
+        complete = self.record.ending in ("updates", "early")
+        write_checkpoint(self.path, self.record, self.best if complete else state | self.best)
+        self.saved = time.monotonic() - self.origin
+
+    def _report(self, bits: float | None) -> None:
+        record, recipe = self.record, self.record.recipe
+        samples: list[str] = []
+        if record.ending or record.seconds - self.sampled >= SAMPLE_SECONDS:
+            samples = sample(self.trainer.scored, [3, 4, 5], seed=record.update)[0].utterances
+            self.sampled = record.seconds
+        fraction = min(1.0, max(record.update / recipe.updates, record.seconds / self.max_seconds))
+        if record.ending == "early":
+            fraction = 1.0
+        self.report(
+            Report(
+                update=record.update,
+                updates=recipe.updates,
+                fraction=fraction,
+                seconds=record.seconds,
+                seconds_left=record.seconds * (1 / fraction - 1),
+                loss=sum(self.losses) / len(self.losses),
+                bits_per_char=bits,
+                chars_per_second=len(self.losses) * recipe.batch / (record.seconds - self.reported),
+                gpu_memory=devices.memory_held(self.trainer.device),
+                samples=tuple(samples),
+            )
+        )
+        self.losses, self.reported = [], record.seconds
