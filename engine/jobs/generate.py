@@ -1,0 +1,253 @@
+"""The job that lets a trained model say a number of words in each month."""
+
+import hashlib
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.files import replacing
+from wugbench.engine.jobs import text
+from wugbench.engine.jobs.folder import Run, Spec
+from wugbench.engine.jobs.reporter import Reporter
+from wugbench.engine.jobs.status import observe, renew
+from wugbench.engine.jobs.train import model_file
+from wugbench.engine.models.crp import Crp
+from wugbench.engine.models.prompts import choose_prompts
+from wugbench.engine.vocabulary.lengths import LengthTable, as_utterances
+from wugbench.engine.vocabulary.months import MONTHS, words_spoken, words_to_generate
+
+MOST_WORDS = 200_000_000
+TEXT = "text.jsonl"
+
+
+@dataclass(frozen=True)
+class Generation:
+    """`amounts` is words by month. `name` begins each condition's name."""
+
+    amounts: dict[int, int]
+    temperatures: list[float] = field(default_factory=lambda: [1.0])
+    seed: int = 0
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        check_temperatures(self.temperatures)
+        if self.seed < 0:
+            raise WugbenchError(f"The seed must be 0 or more, not {self.seed}.")
+        if not 0 < sum(self.amounts.values()) * len(self.temperatures) <= MOST_WORDS:
+            raise WugbenchError(f"One job generates from 1 to {MOST_WORDS:,} words.")
+
+    def lengths(self, table: LengthTable) -> dict[int, NDArray[np.int64]]:
+        """Each month's utterance lengths, which are the same for every model."""
+        return {
+            month: table.draw(month, words, np.random.default_rng([self.seed, month, words]))
+            for month, words in self.amounts.items()
+            if words
+        }
+
+
+@dataclass(frozen=True)
+class PromptSource:
+    """Cleaned text that the model has not read, and the words that no prompt may hold."""
+
+    lines: Sequence[str]
+    avoid: Sequence[str] = ()
+
+
+def check_temperatures(temperatures: Sequence[float]) -> None:
+    if not temperatures or len(set(temperatures)) < len(temperatures):
+        raise WugbenchError("Give at least one temperature, and each only once.")
+    for temperature in temperatures:
+        if not 0 < temperature < float("inf"):
+            raise WugbenchError(f"A temperature must be above 0, not {temperature:g}.")
+
+
+def scaled_amounts(scale: float, months: Sequence[int] = MONTHS) -> dict[int, int]:
+    """A share of what a child says in each month."""
+    return {month: words_to_generate(month, scale) for month in months}
+
+
+def spread_amounts(words: int, months: Sequence[int] = MONTHS) -> dict[int, int]:
+    """Exactly `words` words, shared among the months as a child's speech is."""
+    spoken = np.cumsum([words_spoken(month) for month in months])
+    ends = [round(words * share) for share in (spoken / spoken[-1]).tolist()]
+    return {m: end - start for m, start, end in zip(months, [0, *ends], ends, strict=False)}
+
+
+def condition_name(name: str, model: str, prompted: bool, temperature: float) -> str:
+    if model == "crp":
+        return name
+    return f"{name} {'prompted' if prompted else 'unprompted'} T={temperature:g}"
+
+
+def plan_generation(
+    model: Run,
+    generation: Generation,
+    *,
+    path: Path | None = None,
+    like: LengthTable | None = None,
+    prompts: PromptSource | None = None,
+    export: Path | None = None,
+) -> Run:
+    """The run folder for this request, by default among the model's own outputs."""
+    trained = _check_model(model)
+    kind = model.spec.settings["model"]
+    if kind == "crp" and (prompts or generation.temperatures != [1.0]):
+        raise WugbenchError("A CRP takes no prompts and no temperature.")
+    if export is not None:
+        _check_export(export, generation, model)
+    lengths = generation.lengths(like or LengthTable.shipped())
+    inputs = {
+        "lengths.txt": text.as_text(
+            [f"{month} {' '.join(map(str, row.tolist()))}" for month, row in lengths.items()]
+        )
+    }
+    if prompts is not None:
+        count, read = sum(map(len, lengths.values())), text.read_lines(model.training_text)
+        chosen = choose_prompts(prompts.lines, read, prompts.avoid, count, generation.seed)
+        inputs["prompts.txt"] = text.as_text(chosen)
+    name = generation.name or _default_name(model)
+    options = asdict(replace(generation, name=name)) | {"prompted": prompts is not None}
+    settings = options | {
+        "model": kind,
+        "training": model.spec.settings | {"updates": trained},
+        "input": text.digest(inputs),
+    }
+    path = path or model.outputs / f"{model.path.name}-text-{text.digest(settings)[:6]}"
+    provenance = replace(
+        model.spec.provenance,
+        options={"training": model.spec.provenance.options, **options},
+        seed=generation.seed,
+    )
+    run = Run.create(path, Spec("generate", settings, provenance), inputs)
+    # Relative, so that a model's folder can move with its generated text inside it.
+    limits = {"model": os.path.relpath(model.path, run.path), "weights": _weights(model)}
+    renew(run, limits | {"export": export and str(export.absolute())}, again=export is not None)
+    return run
+
+
+def _check_model(model: Run) -> int:
+    """The updates that a model has had."""
+    if model.spec.kind != "train":
+        raise WugbenchError(f"{model.path} holds a {model.spec.kind} job, not a trained model.")
+    status = observe(model)
+    if status.active:
+        raise WugbenchError(f"{model.path} is still training. Wait for it, or stop it first.")
+    if not model_file(model).exists():
+        raise WugbenchError(f"{model.path} has no checkpoint yet. Resume its training first.")
+    return int(status.result.get("updates") or (model.metrics() or [{"step": 0}])[-1]["step"])
+
+
+def _weights(model: Run) -> str:
+    with model_file(model).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _check_export(export: Path, generation: Generation, model: Run) -> None:
+    if export.suffix.lower() not in (".jsonl", ".txt"):
+        raise WugbenchError(f"{export}: generated text is saved as .jsonl or .txt.")
+    if not export.parent.is_dir() or export.is_dir():
+        raise WugbenchError(f"{export}: there is no folder to save it in, or it is a folder.")
+    if export.resolve().parent in (model.input, model.outputs):
+        raise WugbenchError(f"{export}: that folder is the model's own. Save it elsewhere.")
+    if export.suffix.lower() == ".txt" and len(generation.temperatures) > 1:
+        raise WugbenchError(f"{export}: plain text cannot tell temperatures apart. Use .jsonl.")
+
+
+def _default_name(model: Run) -> str:
+    """Text of one name is pooled, so different models get different names."""
+    settings = model.spec.settings
+    seed = f"seed{settings['seed']}" if settings.get("seed") else ""
+    recipe = "" if settings.get("recipe", "fast") == "fast" else "paper-recipe"
+    parts = (settings["model"], settings.get("size"), recipe, f"{settings['words']}w", seed)
+    return "-".join(filter(None, parts))
+
+
+def work(reporter: Reporter) -> dict[str, Any]:
+    run, result = reporter.run, reporter.status.result
+    saved = run.outputs / TEXT
+    if not (result and saved.exists()):
+        result = _generate(reporter, saved)
+        reporter.update(result=result, rate=result["chars_per_second"], rate_unit="chars/s")
+    if export := run.limits()["export"]:
+        with replacing(Path(export)) as temporary:
+            if export.lower().endswith(".txt"):
+                said = text.read_said(saved).values()
+                temporary.write_text("".join(map(text.as_text, said)), encoding="utf-8")
+            else:
+                shutil.copyfile(saved, temporary)
+    return result
+
+
+def _generate(reporter: Reporter, saved: Path) -> dict[str, Any]:
+    run, settings = reporter.run, reporter.run.spec.settings
+    model = Run.open(run.path / run.limits()["model"])
+    if _weights(model) != run.limits()["weights"]:
+        raise WugbenchError(f"{model.path} has trained further since. Ask for this text again.")
+    rows = [np.array(line.split(), np.int64) for line in text.read_lines(run.input / "lengths.txt")]
+    lengths = np.concatenate([row[1:] for row in rows])
+    # Every setting but the name enters the seed, so that two requests never share their draws.
+    seed = int(text.digest(settings | {"name": ""})[:15], 16)
+    speak = _draw_crp if settings["model"] == "crp" else _sample_network
+    spoken, forced, seconds = speak(reporter, model_file(model), lengths, seed)
+    said: text.Said = {}
+    for temperature, utterances in zip(settings["temperatures"], spoken, strict=True):
+        name = condition_name(
+            settings["name"], settings["model"], settings["prompted"], temperature
+        )
+        start = 0
+        for row in rows:
+            said[name, int(row[0])] = utterances[start : start + len(row) - 1]
+            start += len(row) - 1
+    text.write_said(saved, said)
+    reporter.update(samples=[utterance for utterances in spoken for utterance in utterances[-3:]])
+    characters = sum(sum(map(len, utterances)) + len(utterances) for utterances in spoken)
+    return {
+        "words": int(lengths.sum()) * len(spoken),
+        "utterances": len(lengths) * len(spoken),
+        "chars_per_second": characters / seconds,
+        "forced_boundaries": dict(
+            zip(dict.fromkeys(name for name, _ in said), forced, strict=True)
+        ),
+    }
+
+
+_Spoken = tuple[list[list[str]], list[int], float]
+"""For each temperature the utterances and the words cut short, then the seconds taken."""
+
+
+def _draw_crp(reporter: Reporter, file: Path, lengths: NDArray[np.int64], seed: int) -> _Spoken:
+    crp, began = Crp.load(file), time.perf_counter()
+    words = crp.draw(int(lengths.sum()), np.random.default_rng(seed))
+    return [as_utterances(words, lengths)], [0], time.perf_counter() - began
+
+
+def _sample_network(
+    reporter: Reporter, file: Path, lengths: NDArray[np.int64], seed: int
+) -> _Spoken:
+    from wugbench.engine.models import devices
+    from wugbench.engine.models.checkpoints import load_model
+    from wugbench.engine.models.sampling import sample
+
+    run, settings = reporter.run, reporter.run.spec.settings
+    network = load_model(file, reporter.device).network
+    prompts = text.read_lines(run.input / "prompts.txt") if settings["prompted"] else None
+    reporter.advance(0.0, device=devices.describe(devices.choose_device(reporter.device)))
+    began = time.perf_counter()
+
+    def progress(done: int, total: int) -> None:
+        rate = done / (time.perf_counter() - began)
+        reporter.advance(done / total, rate=rate, rate_unit="words/s")
+        reporter.check()
+
+    temperatures = settings["temperatures"]
+    speeches = sample(network, lengths, temperatures, seed=seed, prompts=prompts, progress=progress)
+    seconds = time.perf_counter() - began
+    return [s.utterances for s in speeches], [s.forced for s in speeches], seconds

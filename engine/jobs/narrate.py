@@ -1,0 +1,237 @@
+"""The job that collects narratives from a chat model, paying for each reply once."""
+
+import os
+import re
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from wugbench.data import FOLDER
+from wugbench.engine.corpus.prose import read_prose
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.files import replacing
+from wugbench.engine.jobs.folder import Run, Spec, append_record, read_records
+from wugbench.engine.jobs.reporter import Reporter
+from wugbench.engine.jobs.settings import build, read_toml
+from wugbench.engine.jobs.status import renew
+from wugbench.engine.models import chat
+from wugbench.engine.models.narratives import Narrative, Prompts
+from wugbench.engine.provenance import Provenance
+
+TOPICS = FOLDER / "topics.toml"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How far a run goes. A later command may raise these and carry on."""
+
+    pairs: int = 1000
+    budget: int = 6_000_000
+    max_requests: int = 100
+    reply_tokens: int = 4096
+    texts: int | None = None
+    parallel: int = 4
+    key_variable: str = "OPENAI_API_KEY"
+
+
+def load_prompts(path: Path | None = None) -> Prompts:
+    """A topics file. The shipped one supplies any template that it leaves out."""
+    values = read_toml(TOPICS)
+    if path is not None:
+        values = values | {"topics": []} | read_toml(path)
+    prompts = build(Prompts, values, str(path or TOPICS))
+    if not prompts.topics:
+        raise WugbenchError(f"{path} has no [[topics]].")
+    return prompts
+
+
+def plan_narration(
+    path: Path,
+    model: str,
+    base_url: str,
+    *,
+    topics: Path | None = None,
+    temperature: float = 1.0,
+    seed: int = 0,
+    limits: Limits | None = None,
+) -> Run:
+    """Make the run folder, or give the one that is there a new address and new limits."""
+    limits = limits or Limits()
+    chat.check_url(base_url)
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", limits.key_variable):
+        raise WugbenchError("--key-variable takes the name of a variable, never the key itself.")
+    options = {"model": model, "temperature": temperature, "seed": seed}
+    settings = options | {"prompts": asdict(load_prompts(topics))}
+    run = Run.create(path, Spec("narrate", settings, Provenance(options=options, seed=seed)))
+    renew(run, {"base_url": base_url, **asdict(limits)})
+    return run
+
+
+@dataclass
+class _Conversation:
+    """`context` is the tokens of the last exchange, which the next request sends again."""
+
+    name: str
+    narrative: Narrative
+    context: int = 0
+    tokens: int = 0
+
+    def add(self, record: dict[str, Any]) -> None:
+        self.narrative.add(record["request"], record["text"], cut_off=record["cut_off"])
+        self.context = record["prompt_tokens"] + record["reply_tokens"]
+        self.tokens += self.context
+
+
+@dataclass
+class _Collection:
+    reporter: Reporter
+    prompts: Prompts
+    limits: Limits
+    endpoint: chat.Endpoint
+    conversations: list[_Conversation]
+    # Each request under way, with the most that it can cost.
+    asking: dict[Future[dict[str, Any]], tuple[_Conversation, int]] = field(default_factory=dict)
+
+    @property
+    def spent(self) -> int:
+        return sum(conversation.tokens for conversation in self.conversations)
+
+    @property
+    def wanted(self) -> list[_Conversation]:
+        return self.conversations[: self.limits.texts]
+
+    def record_of(self, conversation: _Conversation) -> Path:
+        return self.reporter.run.path / "conversations" / f"{conversation.name}.jsonl"
+
+    def ending(self, conversation: _Conversation) -> str | None:
+        return conversation.narrative.ending(self.limits.pairs, self.limits.max_requests)
+
+    def collect(self) -> None:
+        """Ask until nothing more can be asked. Replies under way are always waited for."""
+        failure: BaseException | None = None
+        with ThreadPoolExecutor(self.limits.parallel) as pool:
+            while True:
+                if failure is None and not self.reporter.should_stop():
+                    self._ask_more(pool)
+                if not self.asking:
+                    break
+                for future in wait(self.asking, return_when=FIRST_COMPLETED).done:
+                    conversation, _ = self.asking.pop(future)
+                    if future.exception() is None:
+                        conversation.add(future.result())
+                        self.publish(conversation)
+                    failure = failure or future.exception()
+        if failure is not None:
+            raise failure
+        self.reporter.check()
+
+    def _ask_more(self, pool: ThreadPoolExecutor) -> None:
+        busy = {conversation.name for conversation, _ in self.asking.values()}
+        for conversation in self.wanted:
+            if len(self.asking) == self.limits.parallel:
+                return
+            if conversation.name in busy or self.ending(conversation):
+                continue
+            narrative = conversation.narrative
+            request = self.prompts.request(narrative.topic, len(narrative.turns))
+            past = conversation.context or chat.estimate_tokens(self.prompts.system)
+            prompt = past + chat.estimate_tokens(request)
+            left = self.limits.budget - self.spent - sum(cost for _, cost in self.asking.values())
+            most = min(self.limits.reply_tokens, left - prompt)
+            # A reply is shortened only once those under way have shown what they really cost.
+            if most < self.limits.reply_tokens and (self.asking or most < chat.FEWEST_REPLY_TOKENS):
+                return
+            future = pool.submit(self._ask, conversation, request, most)
+            self.asking[future] = conversation, prompt + most
+
+    def _ask(self, conversation: _Conversation, request: str, most: int) -> dict[str, Any]:
+        turns = conversation.narrative.turns
+        seed = self.reporter.run.spec.settings["seed"] * 1000 + len(turns)
+        reply = self.endpoint.ask(self.prompts.system, turns, request, seed, most)
+        record = {"request": request, **asdict(reply)}
+        append_record(self.record_of(conversation), record)
+        return record
+
+    def publish(self, conversation: _Conversation) -> None:
+        """Write a conversation's kept text, and report on the whole."""
+        narrative = conversation.narrative
+        if narrative.paragraphs:
+            with replacing(self.reporter.run.outputs / f"{conversation.name}.txt") as temporary:
+                temporary.write_text(narrative.text, encoding="utf-8", errors="replace")
+        self.reporter.log(
+            f"{conversation.name}: {len(narrative.turns)} replies, {narrative.pairs:,} pairs. "
+            f"{self.spent:,} of {self.limits.budget:,} tokens are spent."
+        )
+        shares = [
+            1 if self.ending(each) else min(each.narrative.pairs / self.limits.pairs, 1)
+            for each in self.wanted
+        ]
+        self.reporter.advance(
+            sum(shares) / len(shares),
+            samples=[paragraph[:200] for paragraph in narrative.paragraphs[-2:]],
+            result=self.result(),
+        )
+
+    def result(self) -> dict[str, Any]:
+        texts = [
+            {
+                "name": conversation.name,
+                "requests": len(conversation.narrative.turns),
+                "words": conversation.narrative.words_kept,
+                "pairs": conversation.narrative.pairs,
+                "dropped": conversation.narrative.share_dropped,
+                "tokens": conversation.tokens,
+                "short": conversation.narrative.pairs < self.limits.pairs,
+                "ending": self.ending(conversation) or "unfinished",
+            }
+            for conversation in self.wanted
+        ]
+        return {"tokens": self.spent, "budget": self.limits.budget, "texts": texts}
+
+
+def work(reporter: Reporter) -> dict[str, Any]:
+    os.environ.pop("OPENAI_LOG", None)  # it would copy whole exchanges into the log
+    run, settings = reporter.run, reporter.run.spec.settings
+    stored = run.limits()
+    base_url = stored.pop("base_url")
+    limits = build(Limits, stored, "limits.json")
+    prompts = build(Prompts, settings["prompts"], "spec.json")
+    endpoint = chat.Endpoint(
+        base_url,
+        settings["model"],
+        key_variable=limits.key_variable,
+        temperature=settings["temperature"],
+        reply_tokens=limits.reply_tokens,
+        sleep=reporter.sleep,
+        log=reporter.log,
+    )
+    conversations = [
+        _Conversation(f"{number:02}-{_file_name(topic.name)}", Narrative(topic, count_pairs))
+        for number, topic in enumerate(prompts.topics, 1)
+    ]
+    collection = _Collection(reporter, prompts, limits, endpoint, conversations)
+    (run.path / "conversations").mkdir(exist_ok=True)
+    for conversation in conversations:
+        for record in read_records(collection.record_of(conversation)):
+            conversation.add(record)
+        if conversation.tokens:
+            collection.publish(conversation)
+    collection.collect()
+    result = collection.result()
+    short = sum(text["short"] for text in result["texts"])
+    notes = [f"{short} of {len(result['texts'])} texts are short."] if short else []
+    if not all(map(collection.ending, collection.wanted)):
+        notes.append("The token budget is spent: run the command again with a larger --budget.")
+    return result | {"note": " ".join(notes)}
+
+
+def _file_name(topic: str) -> str:
+    return re.sub(r"\W+", "-", topic).strip("-")[:40]
+
+
+def count_pairs(text: str) -> int:
+    """The pairs that `overlap` will find in this text."""
+    from wugbench.engine.pairs.extraction import extract
+
+    raise NotImplementedError(extract, read_prose)

@@ -1,0 +1,122 @@
+"""Jobs on a Slurm cluster, submitted through submitit."""
+
+import functools
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs.folder import Run
+
+DEFAULTS = {"time": "240", "cpus-per-task": "4", "mem": "16G"}
+_ENDED = {"FAILED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "PREEMPTED"}
+_POLL_SECONDS = 3
+
+
+def parse_options(options: list[str]) -> dict[str, str]:
+    """`partition=gpu` and `--exclusive` as sbatch options. A flag's value is empty."""
+    pairs = (option.lstrip("-").partition("=") for option in options)
+    return {name.replace("_", "-"): value for name, _, value in pairs}
+
+
+def check(options: dict[str, str]) -> None:
+    if shutil.which("sbatch") is None:
+        raise WugbenchError("Slurm is not installed here: there is no sbatch on the PATH.")
+    for name, value in options.items():
+        if not re.fullmatch(r"[a-z][a-z-]+", name) or not value.isprintable():
+            raise WugbenchError(f"{name!r} is not an sbatch option. Write one as partition=gpu.")
+
+
+def submit(run: Run, work: Callable[[Path], int], options: dict[str, str], gpu: bool | None) -> str:
+    """Queue `work(run.path)` and return Slurm's job id. `gpu=None` asks for one if any exist."""
+    if re.search(r"[%\\'\n]", str(run.path)):
+        raise WugbenchError(f"Slurm cannot log to {run.path}. Use a path without %, \\ or '.")
+    import submitit
+
+    chosen = DEFAULTS | options
+    if any(name.startswith("mem-per") for name in options):
+        del chosen["mem"]
+    if gpu is None:
+        gpu = "gpu" in _run("sinfo", "--noheader", "--format=%G", *_partition(options)).stdout
+    if gpu and not any(name == "gres" or name.startswith("gpus") for name in options):
+        chosen["gres"] = "gpu:1"
+    # With exec the worker is the batch process, which is what Slurm signals before it ends a job.
+    executor = submitit.SlurmExecutor(
+        run.path / "slurm", python=f"exec {shlex.quote(sys.executable)} -P"
+    )
+    executor.update_parameters(
+        job_name=f"wugbench-{run.spec.kind}",
+        use_srun=False,
+        stderr_to_stdout=True,
+        wckey=None,
+        additional_parameters={"requeue": True, "signal": "B:USR2@30", "output": str(run.log)}
+        | {name: value or True for name, value in chosen.items()},
+    )
+    try:
+        return str(executor.submit(work, run.path).job_id)
+    except submitit.core.utils.FailedJobError as error:
+        reasons = re.findall(r"sbatch: (?:error: )?(.*)", str(error)) or [str(error).strip()]
+        raise WugbenchError(f"Slurm refused the job: {'; '.join(reasons)}") from None
+    finally:
+        _queue.cache_clear()
+
+
+def judge(job_id: str) -> tuple[str, str] | None:
+    """The state and reason of a job that Slurm is not running; None if it is, or cannot say."""
+    queue = _queue(int(time.monotonic() / _POLL_SECONDS))
+    state, reason = queue.get(job_id) or _ask(job_id)
+    if state in ("PENDING", "REQUEUED", "REQUEUE_HOLD", "SUSPENDED"):
+        return "queued", f"Waiting in Slurm as job {job_id} ({reason})."
+    if state == "CANCELLED":
+        return "stopped", f"Slurm job {job_id} was cancelled."
+    if state in _ENDED:
+        return "failed", f"Slurm job {job_id} ended as {state}. It can be resumed."
+    if state == "FORGOTTEN":
+        return "failed", f"Slurm job {job_id} ended before its work did. It can be resumed."
+    return None  # this includes COMPLETED, since NFS may be late with the worker's last word
+
+
+def cancel(job_id: str) -> None:
+    result = _run("scancel", job_id)
+    _queue.cache_clear()
+    if result.returncode:
+        raise WugbenchError(f"Slurm job {job_id} could not be cancelled: {result.stderr.strip()}")
+
+
+def requeue(job_id: str) -> None:
+    """Queue a signalled job again, unless Slurm is already cancelling or requeueing it."""
+    if _ask(job_id)[0] == "RUNNING":
+        _run("scontrol", "requeue", job_id)
+
+
+def _partition(options: dict[str, str]) -> list[str]:
+    return [f"--partition={options['partition']}"] if "partition" in options else []
+
+
+@functools.lru_cache(maxsize=1)
+def _queue(period: int) -> dict[str, tuple[str, str]]:
+    """One question to the controller in each period, however many jobs are watched."""
+    return _squeue("--me")[0]
+
+
+def _ask(job_id: str) -> tuple[str, str]:
+    jobs, errors = _squeue(f"--jobs={job_id}")
+    return jobs.get(job_id, ("FORGOTTEN" if not errors or "Invalid job id" in errors else "", ""))
+
+
+def _squeue(which: str) -> tuple[dict[str, tuple[str, str]], str]:
+    result = _run("squeue", which, "--noheader", "--states=all", "--format=%i|%T|%r")
+    rows = (line.split("|", 2) for line in result.stdout.splitlines() if line.count("|") > 1)
+    return {job: (state, reason) for job, state, reason in rows}, result.stderr
+
+
+def _run(*command: str) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(command, capture_output=True, text=True, timeout=30, check=False)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return subprocess.CompletedProcess(command, 1, "", str(error))

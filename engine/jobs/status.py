@@ -1,0 +1,135 @@
+"""How a job stands: what its worker last wrote, checked against whether that worker lives."""
+
+import socket
+import time
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import psutil
+
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs import slurm
+from wugbench.engine.jobs.folder import LIMITS, Run, read_json, write_json
+
+STALE_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a job runs. `slurm` holds sbatch options, and is None for a local process."""
+
+    device: str = "auto"
+    threads: int | None = None
+    jobs_per_gpu: int = 1
+    slurm: dict[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    """`state` is queued, running, done, failed or stopped. Times are in seconds."""
+
+    state: str = "stopped"
+    progress: float = 0.0
+    message: str = "Not started."
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    seconds_left: float | None = None
+    rate: float | None = None
+    rate_unit: str = ""
+    samples: list[str] = field(default_factory=list)
+    device: str = ""
+    gpu_memory_mib: int | None = None
+    result: dict[str, Any] = field(default_factory=dict)
+    placement: Placement = Placement()
+    host: str = ""
+    pid: int = 0
+    process_started: float = 0.0
+    slurm_id: str = ""
+    heartbeat: float = 0.0
+    warning: str = ""
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running")
+
+    @property
+    def permille(self) -> int:
+        return round(1000 * self.progress)
+
+    @property
+    def is_local(self) -> bool:
+        return not self.slurm_id and self.host == socket.gethostname()
+
+    def owned_by(self, pid: int) -> "Status":
+        return replace(self, host=socket.gethostname(), pid=pid, process_started=_started(pid))
+
+
+def write_status(run: Run, status: Status) -> None:
+    write_json(run.path / "status.json", asdict(replace(status, heartbeat=time.time())))
+
+
+def read_status(run: Run) -> Status:
+    """The status as last written, which may be a dead worker's."""
+    path = run.path / "status.json"
+    if not path.exists():
+        return Status()
+    try:
+        stored = read_json(path)
+        return Status(**stored | {"placement": Placement(**stored["placement"])})
+    except (WugbenchError, KeyError, TypeError):
+        return Status("failed", message=f"{path} is damaged. Resuming writes it again.")
+
+
+def observe(run: Run) -> Status:
+    """The status now. Death is judged by the process or by Slurm, never by the heartbeat."""
+    status = read_status(run)
+    if not status.active:
+        return status
+    verdict = _judge(status)
+    if verdict is None:
+        silence = time.time() - status.heartbeat
+        if silence > STALE_SECONDS and (status.state == "running" or not status.slurm_id):
+            return replace(status, warning=f"No sign from {status.host} for {silence:.0f} s.")
+        return status
+    if read_status(run) != status:  # it wrote its last word while we looked
+        return observe(run)
+    state, message = verdict
+    if state == "failed" and run.stop_request.exists():
+        state, message = "stopped", ""
+    return replace(status, state=state, message=message, seconds_left=None, gpu_memory_mib=None)
+
+
+def renew(run: Run, limits: dict[str, Any], *, again: bool = False) -> None:
+    """Set a job's limits. If they change, or on `again`, a job that was done has more to do."""
+    changed = not (run.path / LIMITS).exists() or run.limits() != limits
+    status = observe(run)
+    if changed and status.active:
+        raise WugbenchError(f"{run.path} is under way with other limits. Stop it first.")
+    if changed:
+        write_json(run.path / LIMITS, limits)
+    if (changed or again) and status.state == "done":
+        write_status(run, replace(status, state="stopped", message=""))
+
+
+def _judge(status: Status) -> tuple[str, str] | None:
+    """The true state and its reason, where the written one is out of date."""
+    if status.slurm_id:
+        return slurm.judge(status.slurm_id)
+    if status.is_local and not _alive(status):
+        return "failed", "The worker was killed, perhaps for want of memory. It can be resumed."
+    return None
+
+
+def _started(pid: int) -> float:
+    """Seconds from boot to the process's start, which setting the clock does not change."""
+    return psutil.Process(pid).create_time() - psutil.boot_time()
+
+
+def _alive(status: Status) -> bool:
+    try:
+        zombie = psutil.Process(status.pid).status() == psutil.STATUS_ZOMBIE
+        return not zombie and abs(_started(status.pid) - status.process_started) < 2
+    except psutil.NoSuchProcess:
+        return False
+    except psutil.AccessDenied:
+        return True

@@ -1,0 +1,139 @@
+"""The job that trains one model on a run folder's cleaned text."""
+
+import time
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs import text
+from wugbench.engine.jobs.folder import Run, Spec
+from wugbench.engine.jobs.reporter import Reporter, Stopped
+from wugbench.engine.jobs.status import renew
+from wugbench.engine.models.crp import Crp, choose_alpha
+from wugbench.engine.models.settings import MODELS, VALIDATION_SHARE, Settings, plan
+from wugbench.engine.provenance import Provenance
+
+if TYPE_CHECKING:
+    from wugbench.engine.models.training import Report
+
+_CHECKPOINT_SECONDS = (5.0, 60.0)
+
+
+@dataclass(frozen=True)
+class Training:
+    """What to train. A CRP has no size, recipe or updates."""
+
+    model: str = "lstm"
+    size: str = "small"
+    recipe: str = "fast"
+    seed: int = 0
+    max_updates: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.model not in (*MODELS, "crp"):
+            raise WugbenchError(f"There is no model {self.model!r}. Use lstm, transformer or crp.")
+        if self.model != "crp":
+            self.network()
+
+    def network(self) -> Settings:
+        return Settings(**asdict(self))
+
+
+def model_file(run: Run) -> Path:
+    crp = run.spec.settings["model"] == "crp"
+    return run.checkpoints / ("crp.json" if crp else "model.safetensors")
+
+
+def plan_training(
+    path: Path,
+    lines: list[str],
+    training: Training,
+    *,
+    max_seconds: float | None = None,
+    provenance: Provenance | None = None,
+) -> Run:
+    """The run folder for training on these cleaned lines. A later call may allow more time."""
+    if not lines:
+        raise WugbenchError("There is nothing to train on: the text has no words in a to z.")
+    if max_seconds is not None and not 0 < max_seconds < float("inf"):
+        raise WugbenchError(f"The time limit must be above 0 seconds, not {max_seconds:g}.")
+    cleaned = text.as_text(lines)
+    options: dict[str, Any] = {"model": "crp"}
+    if training.model != "crp":
+        options = asdict(training)
+        plan(training.network(), len(cleaned) + len(lines))  # refuses too little text
+    options["words"] = text.count_words(lines)
+    provenance = provenance or Provenance()
+    provenance = replace(provenance, options=provenance.options | options, seed=training.seed)
+    spec = Spec("train", options | {"text": text.digest(cleaned)}, provenance)
+    run = Run.create(path, spec, {"train.txt": cleaned})
+    renew(run, {"max_seconds": max_seconds})
+    return run
+
+
+def work(reporter: Reporter) -> dict[str, Any]:
+    run = reporter.run
+    cleaned = run.training_text.read_text(encoding="utf-8")
+    if text.digest(cleaned) != run.spec.settings["text"]:
+        raise WugbenchError(f"{run.training_text} has been changed. Train into a new folder.")
+    fit = _fit_crp if run.spec.settings["model"] == "crp" else _train_network
+    return fit(reporter, cleaned.splitlines())
+
+
+def _fit_crp(reporter: Reporter, lines: list[str]) -> dict[str, Any]:
+    began = time.perf_counter()
+    words = reporter.run.spec.settings["words"]
+    first, last = text.split_at(lines, max(round(words * (1 - VALIDATION_SHARE)), 1))
+    trained, held_out = text.word_counts(first), text.word_counts(last)
+    crp = Crp.fit(trained + held_out, choose_alpha(trained, held_out))
+    crp.save(model_file(reporter.run))
+    rate = (sum(map(len, lines)) + len(lines)) / (time.perf_counter() - began)
+    reporter.update(rate=rate, rate_unit="chars/s", device="cpu")
+    return {"bits_per_char": None, "chars_per_second": rate, "alpha": crp.alpha, "updates": 0}
+
+
+def _train_network(reporter: Reporter, lines: list[str]) -> dict[str, Any]:
+    from wugbench.engine.models import devices
+    from wugbench.engine.models.training import train
+
+    run = reporter.run
+    chosen = {name: run.spec.settings[name] for name in asdict(Training())}
+    reporter.update(device=devices.describe(devices.choose_device(reporter.device)))
+
+    def report(latest: "Report") -> None:
+        run.record(
+            step=latest.update,
+            seconds=round(latest.seconds, 2),
+            loss=latest.loss,
+            bits_per_char=latest.bits_per_char,
+            chars_per_second=round(latest.chars_per_second),
+        )
+        reporter.advance(
+            latest.fraction,
+            seconds_left=latest.seconds_left,
+            rate=latest.chars_per_second,
+            rate_unit="chars/s",
+            samples=list(latest.samples) or reporter.status.samples,
+        )
+        if latest.bits_per_char is not None:
+            reporter.log(
+                f"Update {latest.update:,} of {latest.updates:,}: {latest.loss:.3f} bits a "
+                f"character in training, {latest.bits_per_char:.3f} in validation."
+            )
+
+    trained = train(
+        lines,
+        Settings(**chosen),
+        model_file(run),
+        device=reporter.device,
+        max_seconds=run.limits()["max_seconds"],
+        should_stop=reporter.should_stop,
+        report=report,
+        checkpoint_seconds=_CHECKPOINT_SECONDS[chosen["size"] == "paper"],
+    )
+    if trained.ending == "stopped":
+        raise Stopped
+    reporter.update(rate=trained.chars_per_second)
+    early = "It reached its time limit. With a larger --max-seconds the same command goes on."
+    return asdict(trained) | {"note": early if trained.ending == "time" else ""}

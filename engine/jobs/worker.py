@@ -1,0 +1,131 @@
+"""The process that does one job: `python -m wugbench.engine.jobs.worker RUN_FOLDER`."""
+
+import errno
+import importlib
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs import gpus, slurm
+from wugbench.engine.jobs.folder import Run
+from wugbench.engine.jobs.locks import locked
+from wugbench.engine.jobs.reporter import Reporter, Stopped
+from wugbench.engine.jobs.status import read_status
+
+KINDS = {
+    "train": "wugbench.engine.jobs.train",
+    "generate": "wugbench.engine.jobs.generate",
+    "narrate": "wugbench.engine.jobs.narrate",
+    "experiment": "wugbench.engine.jobs.experiment",
+}
+"""Each module has `work(reporter) -> result`, and is imported once the GPU is chosen."""
+
+_KEPT = "The last good checkpoint is kept"
+
+
+def work(path: Path) -> int:
+    """Do the job in this folder, from wherever it was left, and return an exit status."""
+    run = Run.open(path)
+    with locked(run.lock, wait=60) as held:
+        if not held:
+            raise WugbenchError(f"Another worker holds {path}.")
+        status = replace(read_status(run).owned_by(os.getpid()), state="queued", message="")
+        reporter = Reporter(run, status)
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGUSR2):
+            signal.signal(number, lambda *_: setattr(reporter, "signalled", True))
+        with reporter.beating():
+            outcome = _attempt(reporter)
+        reporter.update(seconds_left=None, **outcome)
+        reporter.log(f"{outcome['state'].capitalize()}. {outcome['message']}".strip())
+        reporter.save()
+    if outcome["state"] == "queued":
+        slurm.requeue(status.slurm_id)
+    return int(outcome["state"] == "failed")
+
+
+def uses_network(run: Run) -> bool:
+    """Whether the job runs a neural network, and so can use a GPU."""
+    return run.spec.kind in ("train", "generate") and run.spec.settings["model"] in (
+        "lstm",
+        "transformer",
+    )
+
+
+def _attempt(reporter: Reporter) -> dict[str, Any]:
+    run = reporter.run
+    try:
+        with _reserve(run), _device(reporter):
+            reporter.check()
+            reporter.begin()
+            reporter.log(f"Started on {reporter.status.host}, process {os.getpid()}.")
+            result = importlib.import_module(KINDS[run.spec.kind]).work(reporter)
+    except Stopped:
+        if reporter.status.slurm_id and not run.stop_request.exists():
+            return {"state": "queued", "message": "Slurm interrupted it after a checkpoint."}
+        return {"state": "stopped", "message": ""}
+    except Exception as error:
+        message = explain(error)
+        if message is None:
+            reporter.log(traceback.format_exc())
+            message = f"{type(error).__name__}: {error}".splitlines()[0] + f" (see {run.log})"
+        return {"state": "failed", "message": message}
+    return {"state": "done", "progress": 1.0, "result": result, "message": result.get("note", "")}
+
+
+def explain(error: Exception) -> str | None:
+    """One line for a failure that is no fault of the program's."""
+    text = str(error).lower()
+    if isinstance(error, WugbenchError):
+        return str(error)
+    if isinstance(error, MemoryError) or "out of memory" in text or "allocate memory" in text:
+        return f"Out of memory. {_KEPT}: free some memory, or choose another device, and resume."
+    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if full or "no space left" in text or "quota exceeded" in text or "file too large" in text:
+        return f"The disk is full. {_KEPT}: make room, then resume."
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return None
+
+
+@contextmanager
+def _reserve(run: Run) -> Iterator[None]:
+    """Hold some disk space, so that a full disk can still be reported in the run folder."""
+    reserve = run.path / "reserve"
+    try:
+        reserve.write_bytes(os.urandom(1 << 16))
+        yield
+    finally:
+        reserve.unlink(missing_ok=True)
+
+
+@contextmanager
+def _device(reporter: Reporter) -> Iterator[None]:
+    """Queue for a GPU, unless Slurm or the user has chosen the device."""
+    placement = reporter.status.placement
+    if placement.threads:
+        os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(placement.threads)
+    chosen = reporter.status.slurm_id or placement.device not in ("auto", "cuda")
+    if chosen or not uses_network(reporter.run):
+        yield
+        return
+
+    def waiting() -> None:
+        reporter.update(message="Waiting for a GPU with no job and over half its memory free.")
+        reporter.check()
+
+    with gpus.free_gpu(waiting, placement.jobs_per_gpu) as gpu:
+        if gpu is not None:
+            os.environ[gpus.VISIBLE] = gpu.selector
+            reporter.log(f"Took GPU {gpu.selector} ({gpu.name}).")
+        yield
+
+
+if __name__ == "__main__":
+    sys.exit(work(Path(sys.argv[1])))

@@ -1,0 +1,143 @@
+"""`wugbench jobs`: list, watch, stop and resume."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wugbench.engine.jobs import launch
+from wugbench.engine.jobs.registry import Job, Registry
+from wugbench.engine.jobs.status import observe
+from wugbench.tui.commands import launching, options, output
+from wugbench.tui.views import jobs as views
+from wugbench.tui.views.text import visible
+
+jobs = typer.Typer(help="List, watch, stop and resume jobs.")
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="A job's id, or its run folder.")]
+_STOP_SECONDS = 30
+
+
+def _registry(context: typer.Context, workspace: Path | None) -> Registry:
+    return Registry(options.workspace_path(workspace or context.obj))
+
+
+def _answer(job: Job, as_json: bool) -> None:
+    job = Job(job.id, job.run, observe(job.run))
+    output.deliver({"jobs": [job.summary()]}, [views.job_summary(job)], as_json=as_json)
+
+
+@jobs.callback(invoke_without_command=True)
+def list_jobs(
+    context: typer.Context,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+    out: options.Out = None,
+) -> None:
+    """With no subcommand, list the workspace's jobs."""
+    context.obj = workspace
+    if context.invoked_subcommand:
+        return
+    registry = _registry(context, workspace)
+    found = registry.jobs()
+    table = views.jobs_table(found)
+    empty = "No jobs yet. train, generate, experiment and narrate start them."
+    output.deliver(
+        {"jobs": [job.summary() for job in found]},
+        [table, "\n".join(views.job_notes(found))] if found else [empty],
+        as_json=as_json,
+        out=out,
+        table=table,
+        notes=registry.unreadable,
+    )
+
+
+@jobs.command()
+def show(
+    context: typer.Context,
+    job_id: Id,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+    out: options.Out = None,
+) -> None:
+    """Show one job: its state, samples and loss curve."""
+    job = _registry(context, workspace).find(job_id)
+    metrics, result = job.run.metrics(), job.status.result
+    plot = views.loss_plot(metrics) if metrics else None
+    table = views.narratives_table(result) if "texts" in result else None
+    output.deliver(
+        {"jobs": [job.summary()], "metrics": metrics, "spec": job.run.spec},
+        [str(job.run.path), views.job_summary(job), plot, table],
+        as_json=as_json,
+        out=out,
+        table=table,
+        plot=plot,
+    )
+
+
+@jobs.command()
+def logs(
+    context: typer.Context,
+    job_id: Id,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print a job's log."""
+    job = _registry(context, workspace).find(job_id)
+    if as_json:
+        output.print_json({"jobs": [job.summary()], "log": job.run.log_tail()})
+    else:
+        print(visible(job.run.log_tail()), end="")
+
+
+@jobs.command()
+def wait(
+    context: typer.Context,
+    job_id: Id,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Wait for a job, and fail unless it ends as done. Ctrl-C leaves it running."""
+    job = _registry(context, workspace).find(job_id)
+    with output.progress_bar(job.id) as progress:
+        launch.require_done(job.run, launch.wait(job.run, lambda s: progress(s.permille, 1000)))
+    _answer(job, as_json)
+
+
+@jobs.command()
+def stop(
+    context: typer.Context,
+    job_id: Id,
+    force: Annotated[
+        bool, typer.Option("--force", help="Kill it without waiting for a checkpoint.")
+    ] = False,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Stop a job once it has saved a checkpoint."""
+    job = _registry(context, workspace).find(job_id)
+    launch.stop(job.run, force=force)
+    if launch.wait(job.run, timeout=_STOP_SECONDS).active:
+        output.note("It will stop when its present step ends. --force kills it now.")
+    _answer(job, as_json)
+
+
+@jobs.command()
+def resume(
+    context: typer.Context,
+    job_id: Id,
+    device: launching.Device = None,
+    threads: launching.Threads = None,
+    slurm: launching.Slurm = False,
+    sbatch: launching.Sbatch = None,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Go on in the background from the last checkpoint: where it ran before, or as told."""
+    registry = _registry(context, workspace)
+    job = registry.find(job_id)
+    moved = device or threads or slurm or sbatch
+    launch.start(job.run, launching.placement(device, threads, slurm, sbatch) if moved else None)
+    if job.run.path not in {listed.run.path for listed in registry.jobs()}:
+        registry.add(job.run)
+    _answer(job, as_json)

@@ -1,0 +1,85 @@
+"""What the commands that start a job share: their options, and watching the job."""
+
+import shlex
+import signal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from wugbench.tui.commands import options, output
+
+if TYPE_CHECKING:
+    from wugbench.engine.jobs.folder import Run
+    from wugbench.engine.jobs.status import Placement, Status
+
+Background = Annotated[bool, typer.Option("--background", help="Start the job and return at once.")]
+Device = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="cpu, mps, cuda or cuda:N. Default: the best at hand."),
+]
+Threads = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="CPU threads for a job. Default: all cores.")
+]
+Slurm = Annotated[bool, typer.Option("--slurm", help="Run on Slurm.")]
+Sbatch = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME=VALUE", help="An sbatch option, such as partition=gpu. Implies --slurm."
+    ),
+]
+Seed = Annotated[int, typer.Option(metavar="S", min=0, help="The random seed.")]
+
+
+def placement(
+    device: str | None, threads: int | None, slurm: bool, sbatch: list[str] | None
+) -> "Placement":
+    from wugbench.engine.jobs.launch import check_placement
+    from wugbench.engine.jobs.slurm import parse_options
+    from wugbench.engine.jobs.status import Placement
+
+    cluster = parse_options(sbatch or []) if slurm or sbatch else None
+    chosen = Placement(device or "auto", threads, slurm=cluster)
+    check_placement(chosen)
+    return chosen
+
+
+def carry_out(
+    run: "Run", where: "Placement", workspace: Path | None, *, background: bool
+) -> tuple[dict[str, Any], "Status"]:
+    """Start a job and, unless in the background, wait for it. Gives its JSON and its status."""
+    from wugbench.engine.jobs.registry import Registry
+    from wugbench.engine.jobs.status import observe
+
+    name = Registry(options.workspace_path(workspace)).launch(run, where).id
+    status = observe(run) if background else watch(run, name)
+    if status.active:
+        given = f" -w {shlex.quote(str(workspace))}" if workspace else ""
+        output.note(f"Started job {name}. Watch it with: wugbench jobs show {name}{given}")
+    elif status.message:
+        output.note(status.message)
+    document = {"id": name, "run": run.path, "state": status.state}
+    return document | status.result | {"provenance": run.spec.provenance}, status
+
+
+def watch(run: "Run", name: str) -> "Status":
+    """Show progress until the job is done. Ctrl-C stops the job; a lost terminal does not."""
+    from wugbench.engine.jobs import launch
+
+    said = {""}
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with output.progress_bar(name) as progress:
+
+            def show(status: "Status") -> None:
+                progress(status.permille, 1000)
+                if status.state == "queued" and status.message not in said:
+                    said.add(status.message)
+                    output.note(status.message)
+
+            return launch.finish(run, show)
+    except KeyboardInterrupt:
+        output.note(f"Stopped. Go on with: wugbench jobs resume {name}")
+        raise typer.Exit(130) from None
+    finally:
+        signal.signal(signal.SIGTERM, previous)

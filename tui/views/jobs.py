@@ -1,0 +1,134 @@
+"""Jobs as tables and as one job's details."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from wugbench.tui.views.plot import Plot, Series, sparkline
+from wugbench.tui.views.table import Column, Table
+from wugbench.tui.views.text import plain
+
+if TYPE_CHECKING:
+    from wugbench.engine.jobs.registry import Job
+    from wugbench.engine.jobs.status import Status
+
+STATE_STYLES = {"running": "cyan", "done": "green", "failed": "bold red", "stopped": "yellow"}
+_SPARK_WIDTH = 12
+
+
+def duration(seconds: float | None) -> str | None:
+    if seconds is None:
+        return None
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
+
+
+def throughput(status: "Status") -> str | None:
+    if status.rate is None:
+        return None
+    for size, mark in ((1e6, "M"), (1e3, "k")):
+        if status.rate >= size:
+            return f"{status.rate / size:.3g}{mark} {status.rate_unit}"
+    return f"{status.rate:.0f} {status.rate_unit}"
+
+
+def loss_sparkline(metrics: Sequence[dict[str, Any]], width: int = _SPARK_WIDTH) -> str:
+    """The training loss from start to now, in at most `width` bars."""
+    losses = [step["loss"] for step in metrics]
+    count = min(width, len(losses))
+    parts = [
+        losses[i * len(losses) // count : (i + 1) * len(losses) // count] for i in range(count)
+    ]
+    return sparkline([sum(part) / len(part) for part in parts])
+
+
+def jobs_table(jobs: Sequence["Job"]) -> Table:
+    columns = [
+        Column("id"),
+        Column("kind", spare=4),
+        Column("state"),
+        Column("done", ".0%"),
+        Column("left", spare=1),
+        Column("speed", spare=2),
+        Column("loss", spare=3),
+        Column("GPU MiB", ",", spare=5),
+    ]
+    rows = [
+        (
+            job.id,
+            job.run.spec.kind,
+            job.status.state,
+            job.status.progress,
+            duration(job.status.seconds_left),
+            throughput(job.status),
+            loss_sparkline(job.run.metrics()),
+            job.status.gpu_memory_mib,
+        )
+        for job in jobs
+    ]
+    return Table("", columns, rows)
+
+
+def job_notes(jobs: Sequence["Job"]) -> list[str]:
+    """Why a job failed or waits, and any warning."""
+    notes = [(job.id, job.status.warning) for job in jobs]
+    notes += [(job.id, job.status.message) for job in jobs if job.status.state != "done"]
+    return [f"{name}: {note}" for name, note in notes if note]
+
+
+def loss_plot(metrics: Sequence[dict[str, Any]]) -> Plot:
+    checked = [step for step in metrics if step["bits_per_char"] is not None]
+    series = [Series("training", [s["step"] for s in metrics], [s["loss"] for s in metrics])]
+    if checked:
+        steps, bits = zip(*((s["step"], s["bits_per_char"]) for s in checked), strict=True)
+        series.append(Series("validation", steps, bits, "scatter"))
+    return Plot("", "update", "bits per character", series, height=14)
+
+
+def job_summary(job: "Job") -> RenderableType:
+    """State, pace, place and fresh samples, in a few lines."""
+    status = job.status
+    left = duration(status.seconds_left)
+    bits = status.result.get("bits_per_char")
+    facts = [
+        f"{status.progress:.0%} in {duration(status.seconds)}",
+        left and f"{left} left",
+        throughput(status),
+        bits and f"{bits:.3f} bits/char",
+        status.device,
+        status.gpu_memory_mib and f"{status.gpu_memory_mib:,} MiB",
+        status.slurm_id and f"Slurm job {status.slurm_id}",
+        status.active and not status.is_local and f"on {status.host}",
+    ]
+    state = plain(status.state, STATE_STYLES.get(status.state, ""))
+    lines = [Text(" · ").join([state, *(plain(fact) for fact in facts if fact)])]
+    lines += [plain(note) for note in (status.message, status.warning) if note]
+    if status.samples:
+        samples = plain(" | ".join(status.samples), "italic")
+        samples.no_wrap, samples.overflow = True, "ellipsis"
+        lines.append(samples)
+    return Group(*lines)
+
+
+def narratives_table(result: dict[str, Any]) -> Table:
+    columns = [
+        Column("text"),
+        Column("requests", ",", spare=2),
+        Column("words", ",", spare=1),
+        Column("pairs", ","),
+        Column("repeats", ".1%"),
+        Column("tokens", ",", spare=3),
+        Column("ending"),
+    ]
+    rows = [
+        (
+            *(text[key] for key in ("name", "requests", "words", "pairs", "dropped", "tokens")),
+            f"short: {text['ending']}" if text["short"] else text["ending"],
+        )
+        for text in result["texts"]
+    ]
+    spent = f"{result['tokens']:,} of {result['budget']:,} tokens spent."
+    return Table("", columns, rows, f"{spent} Repeats are the share of words dropped.")
