@@ -1,0 +1,146 @@
+"""Productivity over time: its onset, and overlap by age."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wugbench.engine.corpus.model import Voice
+from wugbench.engine.corpus.samples import Sample, Selection, group
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.pairs.table import PairTable
+from wugbench.engine.productivity.dyads import find_dyads
+from wugbench.engine.productivity.overlap import Floats, chance_of_both
+from wugbench.engine.productivity.uses import NounCounts, UseIndex
+
+ONSET_NOUNS = 2
+AGE_BAND_MONTHS = 3
+BOOTSTRAP_RUNS = 2000
+
+
+@dataclass(frozen=True)
+class Onset:
+    """The first recording in which a child uses two nouns each with both determiners.
+
+    `age_months` is None when none does. `pairs` is the size of that recording, since long ones
+    meet the criterion sooner. `cumulative_age_months` lets earlier recordings count too.
+    Recordings without an age are `undated`, and left out.
+    """
+
+    name: str
+    recordings: int
+    undated: int
+    first_age_months: float | None
+    age_months: float | None = None
+    file: str | None = None
+    pairs: int | None = None
+    nouns: tuple[str, ...] = ()
+    cumulative_age_months: float | None = None
+
+
+def onsets(table: PairTable, selection: Selection | None = None) -> tuple[Onset, ...]:
+    """The age at onset of productivity for each target child."""
+    children = [dyad.child for dyad in find_dyads(table.voices, selection)]
+    if not children:
+        raise WugbenchError("Onset needs transcripts with a target child.")
+    index = UseIndex(table)
+    return tuple(_onset(child, table, index) for child in children)
+
+
+def _onset(child: Sample, table: PairTable, index: UseIndex) -> Onset:
+    ages = ((table.voices[voice].age_months, voice) for voice in child.voices)
+    dated = sorted((age, voice) for age, voice in ages if age is not None)
+    known = (child.name, len(dated), len(child.voices) - len(dated), dated[0][0] if dated else None)
+    seen: tuple[set[int], set[int]] = (set(), set())
+    cumulative = None
+    for age, voice in dated:
+        uses = index.of([voice])
+        counts = uses.counts()
+        seen[0].update(counts.nouns[counts.first > 0].tolist())
+        seen[1].update(counts.nouns[counts.second > 0].tolist())
+        if cumulative is None and len(seen[0] & seen[1]) >= ONSET_NOUNS:
+            cumulative = age
+        nouns = tuple(sorted(table.nouns[noun] for noun in counts.nouns[counts.has_both]))
+        if len(nouns) >= ONSET_NOUNS:
+            return Onset(*known, age, table.voices[voice].path, len(uses), nouns, cumulative)
+    return Onset(*known, cumulative_age_months=cumulative)
+
+
+@dataclass(frozen=True)
+class AgePoint:
+    """One sample from `first_month` to `last_month` of the child's age, with 95% intervals."""
+
+    name: str
+    group: str
+    first_month: int
+    last_month: int
+    pairs: int
+    nouns: int
+    overlap: float
+    overlap_interval: tuple[float, float]
+    ratio: float | None
+    ratio_interval: tuple[float, float] | None
+
+
+def age_bands(voices: Sequence[Voice], members: Sequence[int], months: int) -> dict[int, list[int]]:
+    """The members that have an age, by the first month of their band, youngest first."""
+    if months < 1:
+        raise WugbenchError("An age band needs at least 1 month.")
+    bands = defaultdict(list)
+    for member in members:
+        if (age := voices[member].child_age_months) is not None:
+            bands[int(age // months) * months].append(member)
+    return dict(sorted(bands.items()))
+
+
+def overlap_by_age(
+    table: PairTable,
+    selection: Selection | None = None,
+    months: int = AGE_BAND_MONTHS,
+    seed: int = 0,
+) -> tuple[AgePoint, ...]:
+    """Each sample's overlap in bands of age. Adults are placed by the child's age."""
+    index = UseIndex(table)
+    points = []
+    for sample in group(table.voices, selection):
+        for start, voices in age_bands(table.voices, sample.voices, months).items():
+            counts = index.of(voices).counts()
+            seen = counts.measure()
+            if seen.overlap is not None:
+                overlaps, ratios = _bootstrap(counts, seed)
+                points.append(
+                    AgePoint(
+                        sample.name,
+                        sample.group,
+                        start,
+                        start + months - 1,
+                        seen.pairs,
+                        seen.nouns,
+                        seen.overlap,
+                        _central(overlaps),
+                        seen.ratio,
+                        _central(ratios) if len(ratios) else None,
+                    )
+                )
+    if not points:
+        raise WugbenchError("Overlap by age needs pairs from recordings that give an age.")
+    return tuple(points)
+
+
+def _bootstrap(counts: NounCounts, seed: int) -> tuple[Floats, Floats]:
+    """Overlap and O / C in resamples of the nouns.
+
+    Resampling pairs instead would repeat a noun's only use, and so drag both figures down.
+    Nouns with the same count and outcome are alike, so they are drawn as one class.
+    """
+    classes, sizes = np.unique(2 * counts.frequencies + counts.has_both, return_counts=True)
+    nouns = len(counts.nouns)
+    drawn = np.random.default_rng(seed).multinomial(nouns, sizes / nouns, BOOTSTRAP_RUNS)
+    both, expected = drawn @ (classes % 2), drawn @ chance_of_both(classes // 2)
+    return both / nouns, both[expected > 0] / expected[expected > 0]
+
+
+def _central(values: Floats) -> tuple[float, float]:
+    low, high = np.percentile(values, [2.5, 97.5]).tolist()
+    return low, high

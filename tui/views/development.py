@@ -1,0 +1,111 @@
+"""The onset of productivity, and overlap by age."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from wugbench.engine.productivity.development import (
+    BOOTSTRAP_RUNS,
+    AgePoint,
+    onsets,
+    overlap_by_age,
+)
+from wugbench.tui.views.inquiry import Inquiry, View
+from wugbench.tui.views.overlap import listed_samples, share_range
+from wugbench.tui.views.plot import Plot, Series
+from wugbench.tui.views.table import Column, Table
+
+_MOST_CURVES = 8
+
+
+def onset_view(inquiry: Inquiry) -> View:
+    found = onsets(inquiry.table, inquiry.selection)
+    columns = [
+        Column("child"),
+        Column("first seen", ".1f"),
+        Column("onset", ".1f"),
+        Column("pairs", ","),
+        Column("cumulative", ".1f"),
+        Column("recording", spare=2),
+        Column("nouns", spare=1),
+    ]
+    rows = []
+    for one in found:
+        never = "not reached" if one.recordings else "no age"
+        ages = [
+            never if age is None else age for age in (one.age_months, one.cumulative_age_months)
+        ]
+        rows.append(
+            (
+                one.name,
+                one.first_age_months,
+                ages[0],
+                one.pairs,
+                ages[1],
+                one.file,
+                " ".join(one.nouns),
+            )
+        )
+    caption = (
+        "Months of age at the first recording with two nouns used both ways, and its pairs: long "
+        "recordings get there sooner. Cumulative lets earlier recordings count."
+    )
+    if undated := sum(one.undated for one in found):
+        caption += f" Recordings left out for want of an age: {undated:,}."
+    table = Table("Onset of productivity", columns, rows, caption)
+    return View(found, [table], table)
+
+
+def age_view(inquiry: Inquiry) -> View:
+    points = overlap_by_age(inquiry.table, inquiry.selection, inquiry.months, inquiry.seed)
+    listed = {one.name for one in listed_samples(inquiry.study)}
+    shown = [point for point in points if point.name in listed]
+    columns = [
+        *(Column("sample"), Column("months", ">"), Column("pairs", ","), Column("nouns", ",")),
+        *(Column("O", ".3f"), Column("O 95%", ">"), Column("O/C", ".2f"), Column("O/C 95%", ">")),
+    ]
+    rows = [
+        [
+            *(one.name, f"{one.first_month}–{one.last_month}", one.pairs, one.nouns, one.overlap),
+            *(share_range(one.overlap_interval), one.ratio, share_range(one.ratio_interval)),
+        ]
+        for one in shown
+    ]
+    caption = (
+        f"By the child's age. Intervals resample the nouns {BOOTSTRAP_RUNS:,} times (seed "
+        f"{inquiry.seed}). O rises with the number of pairs; O/C allows for that."
+    )
+    table = Table("Overlap by age", columns, rows, caption)
+    keys = ("name", "group", "first_month", "last_month", "pairs", "nouns", "overlap", "ratio")
+    ends = ("overlap_low", "overlap_high", "ratio_low", "ratio_high")
+    every = [
+        [
+            *(getattr(one, key) for key in keys),
+            *one.overlap_interval,
+            *(one.ratio_interval or [None] * 2),
+        ]
+        for one in points
+    ]
+    plot = Plot(table.title, "months of age", "overlap", _age_curves(shown))
+    data = Table(table.title, [Column(key) for key in (*keys, *ends)], every)
+    return View(points, [table, plot], table, plot, data)
+
+
+def _age_curves(points: Sequence[AgePoint]) -> list[Series]:
+    """Each sample with its interval or, when they are too many to tell apart, group means."""
+    few = len({point.name for point in points}) <= _MOST_CURVES
+    curves: defaultdict[str, defaultdict[float, list[AgePoint]]]
+    curves = defaultdict(lambda: defaultdict(list))
+    for point in sorted(points, key=lambda point: point.first_month):
+        middle = (point.first_month + point.last_month + 1) / 2
+        curves[point.name if few else f"{point.group}, mean"][middle].append(point)
+    return [
+        Series(
+            name,
+            list(ages),
+            [fmean(point.overlap for point in same) for same in ages.values()],
+            low=[same[0].overlap_interval[0] for same in ages.values()] if few else None,
+            high=[same[0].overlap_interval[1] for same in ages.values()] if few else None,
+        )
+        for name, ages in curves.items()
+    ]

@@ -1,0 +1,37 @@
+"""What every measure of the productivity study takes, and what it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.console import RenderableType
+
+from wugbench.engine.corpus.samples import Selection
+from wugbench.engine.pairs.table import PairTable
+from wugbench.engine.productivity.development import (
+    AGE_BAND_MONTHS,
+)
+from wugbench.engine.productivity.study import Study
+from wugbench.tui.views.plot import Plot
+from wugbench.tui.views.table import Table
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """Pairs, how they form samples, and the study of those samples."""
+
+    table: PairTable
+    selection: Selection
+    study: Study
+    months: int = AGE_BAND_MONTHS
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class View:
+    """`document` is the JSON, `parts` the screen, and `data` the CSV if `table` omits some."""
+
+    document: object
+    parts: Sequence[RenderableType | None]
+    table: Table
+    plot: Plot | None = None
+    data: Table | None = None

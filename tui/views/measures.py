@@ -1,0 +1,89 @@
+"""Each measure of the productivity study, ready for the shell, the app or a report."""
+
+from collections.abc import Callable
+
+from rich.console import RenderableType
+
+from wugbench.engine.productivity.frequency import BANDS, frequency_bands
+from wugbench.engine.productivity.overlap import TESTABLE_SAMPLE
+from wugbench.engine.productivity.study import mean_of
+from wugbench.engine.productivity.uses import UseIndex
+from wugbench.tui.views import humans, nouns, overlap
+from wugbench.tui.views.development import age_view, onset_view
+from wugbench.tui.views.dyads import bias_view, matched_view, tpr_view
+from wugbench.tui.views.inquiry import Inquiry, View
+from wugbench.tui.views.overlap import by_group, listed_samples
+from wugbench.tui.views.overlap_words import summary
+from wugbench.tui.views.plot import Plot, Series
+from wugbench.tui.views.table import Column, Table
+
+
+def overlap_view(inquiry: Inquiry) -> View:
+    study = inquiry.study
+    listed, ranked = listed_samples(study), humans.ranked_samples(study)
+    table, plot = overlap.sample_table(study), overlap.scatter(study)
+    parts: list[RenderableType | None]
+    if len(listed) <= overlap.FEW_SAMPLES:
+        parts = [overlap.sample_card(study, listed), *map(humans.HumanBox, ranked)]
+    else:
+        strips = humans.PercentileStrips(ranked) if ranked else None
+        parts = [table, overlap.group_table(study), plot, strips]
+    return View(study, [*parts, summary(study)], table, plot, overlap.data_table(study))
+
+
+def _humans_view(inquiry: Inquiry) -> View:
+    table, plot = humans.standing_table(inquiry.study), humans.standing_plot(inquiry.study)
+    document = [
+        {"name": one.name, **vars(one.humans)} for one in inquiry.study.samples if one.humans
+    ]
+    none = f"No sample has a percentile: that takes {TESTABLE_SAMPLE} the/a pairs of one register."
+    return View(document, [table, plot] if document else [none], table, plot)
+
+
+def _nouns_view(inquiry: Inquiry) -> View:
+    index = UseIndex(inquiry.table)
+    counts = {one.name: index.of(one.voices).counts() for one in inquiry.study.samples}
+    rows = [
+        (name, *row) for name, own in counts.items() for row in nouns.noun_rows(inquiry.table, own)
+    ]
+    columns = [Column("sample"), *nouns.noun_columns(inquiry.table)]
+    table = Table("Nouns", columns, rows)
+    plot = nouns.rank_plot({one.name: counts[one.name] for one in listed_samples(inquiry.study)})
+    document = [{"name": name, "noun": noun, "counts": uses} for name, noun, *uses, _, _ in rows]
+    return View(document, [nouns.commonest(table), plot], table, plot)
+
+
+def _frequency_view(inquiry: Inquiry) -> View:
+    index, listed = UseIndex(inquiry.table), listed_samples(inquiry.study)
+    bands = {one.name: frequency_bands(index.of(one.voices).counts()) for one in listed}
+    rows, series = [], []
+    for name, own in by_group(listed).items():
+        by_band = list(zip(*(bands[one.name] for one in own), strict=True))
+        means = [mean_of([band.overlap for band in same]) for same in by_band]
+        rows += [
+            (name, label, sum(b.nouns for b in same), mean, mean_of([b.conditional for b in same]))
+            for label, same, mean in zip(BANDS, by_band, means, strict=True)
+        ]
+        series.append(Series(name, range(1, len(BANDS) + 1), means))
+    columns = [Column("uses", ">"), Column("nouns", ","), Column("O", ".3f"), Column("C", ".3f")]
+    title = "Overlap by noun frequency"
+    caption = "O and C are means over a group's samples; nouns are summed over them."
+    table = Table(title, [Column("group"), *columns], rows, caption)
+    every = [(name, *vars(band).values()) for name, own in bands.items() for band in own]
+    plot = Plot(title, f"uses of the noun, up to {BANDS[-1]}", "overlap", series, y_range=(0, 1))
+    document = [{"name": name, "bands": own} for name, own in bands.items()]
+    data = Table(title, [Column("sample"), *columns], every)
+    return View(document, [table, plot], table, plot, data)
+
+
+MEASURES: dict[str, Callable[[Inquiry], View]] = {
+    "overlap": overlap_view,
+    "humans": _humans_view,
+    "nouns": _nouns_view,
+    "frequency": _frequency_view,
+    "age": age_view,
+    "onset": onset_view,
+    "matched": matched_view,
+    "bias": bias_view,
+    "tpr": tpr_view,
+}

@@ -1,0 +1,98 @@
+"""What the overlap figures show and do not show, in plain sentences."""
+
+from collections.abc import Sequence
+
+from wugbench.engine.productivity.overlap import SMALL_SAMPLE, TESTABLE_SAMPLE
+from wugbench.engine.productivity.study import SampleOverlap, Study
+from wugbench.engine.productivity.ttest import LEVEL, PairedTest
+from wugbench.tui.views.overlap import FEW_SAMPLES, listed_samples, p_text
+from wugbench.tui.views.text import counted
+
+UNUSUAL_PERCENTILE = 5
+REGISTER_NAMES = {"prose": "prose", "child": "child speech", "caretaker": "child-directed speech"}
+_LIMITS = (
+    "Low overlap alone shows neither that a rule is missing nor who or what produced a text: "
+    "topic and idiom lower it too."
+)
+
+
+def summary(study: Study) -> str:
+    """The result in a paragraph."""
+    listed = listed_samples(study)
+    if len(listed) <= FEW_SAMPLES:
+        sentences = [_about_sample(study, one, named=len(listed) > 1) for one in listed]
+    else:
+        sentences = [*_about_groups(study), _about_people(listed)]
+    return " ".join(filter(None, [*sentences, _LIMITS]))
+
+
+def _about_sample(study: Study, one: SampleOverlap, *, named: bool) -> str:
+    low, high = (round(end * one.nouns) for end in one.conditional_interval or (0, 0))
+    sentences = [
+        f"{f'In {one.name}, ' if named else ''}{one.both:,} of {counted(one.nouns, 'noun')} "
+        f"occurred with both {' and '.join(map(repr, study.members))}; a speaker who chose freely "
+        f"would show {low:,} to {high:,} with the same nouns."
+    ]
+    if one.humans and one.percentile is not None:
+        verdict = "is unusually low" if one.percentile < UNUSUAL_PERCENTILE else "is ordinary"
+        if one.percentile > 100 - UNUSUAL_PERCENTILE:
+            verdict = "is unusually high"
+        sentences.append(
+            f"That {verdict} for human {REGISTER_NAMES[one.humans.register]}: "
+            f"{one.percentile:.0f}% of {one.humans.references:,} samples of "
+            f"{one.humans.pairs:,} pairs score lower."
+        )
+    if not one.testable:
+        sentences.append(f"Under {TESTABLE_SAMPLE} pairs is too few to conclude anything from.")
+    elif one.small:
+        sentences.append(f"The sample is small: the method asks for {SMALL_SAMPLE:,} pairs.")
+    return " ".join(sentences)
+
+
+def _about_groups(study: Study) -> list[str]:
+    outcomes: dict[str, list[str]] = {}
+    for one in study.groups:
+        if one.p is not None and one.t is not None:
+            outcomes.setdefault(_direction(one.t, one.p), []).append(one.name)
+    if not outcomes:
+        return [f"No group can be tested: that takes 3 samples of {TESTABLE_SAMPLE} pairs or more."]
+    return [
+        *(f"Overlap {how} expectation for {_list(names)}." for how, names in outcomes.items()),
+        "A match fits a productive grammar but does not prove one, and the test also rejects "
+        "human novels.",
+    ]
+
+
+def _about_people(samples: Sequence[SampleOverlap]) -> str:
+    ranks = [sample.percentile for sample in samples if sample.percentile is not None]
+    if not ranks:
+        return ""
+    low = sum(rank < UNUSUAL_PERCENTILE for rank in ranks)
+    return (
+        f"Under the 5th percentile of people: {low:,} of {counted(len(ranks), 'sample')}, "
+        "where about 1 in 20 is usual."
+    )
+
+
+def comparison(what: str, test: PairedTest) -> str:
+    """Children against caretakers, as one sentence."""
+    if test.first is None or test.second is None:
+        return f"No child and caretaker both have enough pairs to compare their {what}."
+    means = f"{test.first:.3f} against {test.second:.3f} over {counted(test.samples, 'dyad')}"
+    if test.t is None or test.p is None:
+        return f"Children's and caretakers' {what}: {means}. A test takes 3 dyads that differ."
+    p = f"p = {p_text(test.p)}".replace("= <", "< ")
+    return (
+        f"Children's {what} {_direction(test.t, test.p)} their caretakers': {means} "
+        f"(t({test.samples - 1}) = {test.t:.2f}, {p})."
+    )
+
+
+def _direction(t: float, p: float) -> str:
+    if p >= LEVEL:
+        return "does not differ significantly from"
+    return "is significantly below" if t < 0 else "is significantly above"
+
+
+def _list(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
