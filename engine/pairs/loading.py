@@ -1,0 +1,46 @@
+"""Loading spaCy and its pipelines, without paying for the parts that tagging does not use."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from wugbench.engine.errors import WugbenchError
+
+_TORCH_PLUGINS = ("spacy_transformers", "spacy_curated_transformers", "spacy_experimental")
+_UNUSED = ["parser", "ner", "senter", "lemmatizer"]
+_NO_TOKENIZER = "wugbench.NoTokenizer.v1"
+
+
+def import_spacy() -> Any:
+    """spaCy. Its thinc would import torch, a second's work that only some plug-ins need."""
+    if not (sys.modules.keys() & {"torch", "thinc"} or any(map(find_spec, _TORCH_PLUGINS))):
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import_module("thinc.compat")
+        finally:
+            del sys.modules["torch"]
+    return import_module("spacy")
+
+
+def load_pipeline(name: str, *, tokenizer: bool = True) -> Any:
+    """An installed pipeline or a saved one. Its tokenizer takes most of the time to load."""
+    spacy = import_spacy()
+    try:
+        if tokenizer:
+            return spacy.load(name, exclude=_UNUSED)
+        spacy.registry.tokenizers.register(_NO_TOKENIZER, func=_no_tokenizer)
+        config = {"nlp": {"tokenizer": {"@tokenizers": _NO_TOKENIZER}}}
+        return spacy.load(name, exclude=[*_UNUSED, "tokenizer"], config=config)
+    except OSError as error:
+        raise WugbenchError(
+            f"No tagger is named {name!r}. Give built-in, mor, or a spaCy pipeline: "
+            "its folder, or its name after `python -m spacy download NAME`."
+        ) from error
+    except (ValueError, ImportError, KeyError, AttributeError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise WugbenchError(f"spaCy could not load {name} as a pipeline: {reason}") from error
+
+
+def _no_tokenizer() -> Any:
+    return lambda nlp: None

@@ -1,0 +1,144 @@
+"""A transcript's own %mor tier as a tagger, in its `det|`, `det:art|` and UD styles."""
+
+import re
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import NamedTuple
+
+from wugbench.engine.corpus.model import UNINTELLIGIBLE
+from wugbench.engine.corpus.words import WORD
+from wugbench.engine.pairs.phrases import ARTICLES
+from wugbench.engine.pairs.tokens import Span, Tagged, forms, is_word, token_spans
+
+_NOT_WORDS = ("cm|", "punct|", "beg|", "end|", "bq|", "eq|", "bq2|", "eq2|", "unk|xx", "0")
+_ITEM = re.compile(r"((?:[^#|]+#)*)([^|]*)\|(.*)")
+_MARK = re.compile(r"[-&][^-&]+")
+_GLOSS = re.compile(r"=[^+]*")
+_IRREGULAR_ITEM = re.compile(r"[^\s~$]+(?:&PAST|&PERF|&ZERO|-irr)[^\s~$]*")
+
+_IRREGULAR = frozenset({"&PAST", "&PERF", "&PASTP", "&ZERO", "-irr"})
+_PLURAL = frozenset({"-PL", "&PL", "-Plur", "-Ptan"})
+_VERBS = ("v", "part", "verb", "cop", "v:cop")
+_TAGS = {
+    "n:prop": "NNP",
+    "propn": "NNP",
+    "n:let": "NNP",
+    "n:pt": "NNS",
+    "pro:poss:det": "PRP$",
+    "poss": "POS",
+    "det:num": "CD",
+    "num": "CD",
+    "det": "DT",
+    "qn": "DT",
+    "adj": "JJ",
+    "adv": "RB",
+}
+
+
+class Analysis(NamedTuple):
+    """One %mor item. The tags VBD and VBG are kept for the regular endings of main verbs."""
+
+    tag: str
+    lemma: str
+    irregular: bool = False
+
+
+_UNTAGGED = Analysis("", "")
+
+
+def tag_utterance(text: str, mor: str) -> Tagged:
+    """Words that no item of the tier can be matched to get the empty tag."""
+    words = [word for word in WORD.finditer(text) if word[0] != UNINTELLIGIBLE]
+    items = [parts for item in mor.split() if (parts := _analyse_word(item))]
+    analyses: dict[Span, Analysis] = {}
+    for i, j in _align([word[0].lower() for word in words], [parts[0].lemma for parts in items]):
+        spans = _parts_of(text, words[i].span(), len(items[j]))
+        analyses.update(zip(spans, [*items[j], _UNTAGGED], strict=False))
+    covered = {i for start, end in analyses for i in range(start, end)}
+    spans = sorted([*analyses, *(span for span in token_spans(text) if span[0] not in covered)])
+    tokens = forms(text, spans)
+    found = [analyses.get(span, _UNTAGGED) for span in spans]
+    tags = [_tag(token, analysis.tag) for token, analysis in zip(tokens, found, strict=True)]
+    chances = [float(bool(tag)) for tag in tags]
+    return Tagged(spans, tokens, tags, chances, [analysis.lemma for analysis in found])
+
+
+def irregular_verbs(mor: str) -> set[str]:
+    """The lemmas that the tier marks as having an irregular past or participle."""
+    return {
+        found.lemma for item in _IRREGULAR_ITEM.findall(mor) if (found := _analyse(item)).irregular
+    }
+
+
+def _tag(token: str, tag: str) -> str:
+    if token.lower() in ARTICLES and not tag.startswith("NN"):  # every style, found by the word
+        return "DT"
+    if token == UNINTELLIGIBLE or not (is_word(token) or token[0] in "'’"):
+        return "."
+    return tag
+
+
+def _align(words: list[str], lemmas: list[str]) -> list[tuple[int, int]]:
+    """Which item belongs to which word."""
+    if len(words) == len(lemmas) and all(
+        (word in ARTICLES) == (lemma in ARTICLES) for word, lemma in zip(words, lemmas, strict=True)
+    ):
+        return [(i, i) for i in range(len(words))]
+    # A word and its lemma mostly begin alike, and what lies between matches is taken in order.
+    starts = ([word[:3] for word in words], [lemma[:3] for lemma in lemmas])
+    return [
+        pair
+        for _, i, i_end, j, j_end in SequenceMatcher(None, *starts).get_opcodes()
+        if i_end - i == j_end - j
+        for pair in zip(range(i, i_end), range(j, j_end), strict=True)
+    ]
+
+
+def _parts_of(text: str, span: Span, analyses: int) -> list[Span]:
+    """A word's spans: *dog's* as in English, *l'homme* after the apostrophe."""
+    start, end = span
+    cut = text.find("'", start, end) + 1
+    if not cut:
+        return [span]
+    spans = token_spans(text, start, end)
+    return [(start, cut), (cut, end)] if len(spans) == 1 and analyses > 1 else spans
+
+
+@lru_cache(maxsize=2**16)
+def _analyse_word(item: str) -> tuple[Analysis, ...]:
+    """The analyses of a word and its clitics; none for punctuation and omitted words."""
+    item = item.partition("^")[0]  # the first of several readings
+    if "|" not in item or item.startswith(_NOT_WORDS):
+        return ()
+    parts = [_analyse(part) for part in re.split("[~$]", item)]
+    if len(parts) == 1 and "-POSS" in item:
+        parts.append(Analysis("POS", "s"))
+    return tuple(parts)
+
+
+@lru_cache(maxsize=2**16)
+def _analyse(item: str) -> Analysis:
+    parsed = _ITEM.fullmatch(_GLOSS.sub("", item))
+    if not parsed:
+        return Analysis("X", item.lower())
+    prefixes, category, body = parsed.groups()
+    stems = [piece.rpartition("|")[2] for piece in body.split("+") if piece] or [""]
+    marks = set(_MARK.findall(stems[-1]))
+    lemma = (prefixes.replace("#", "") + "_".join(_MARK.sub("", stem) for stem in stems)).lower()
+    irregular = bool(marks & _IRREGULAR)
+    if (category, lemma) == ("part", "s"):  # UD's possessive: there `part` means particle
+        return Analysis("POS", lemma)
+    if category in _VERBS:
+        return Analysis("VB" if irregular else _verb_tag(marks), lemma, irregular)
+    general = category.partition(":")[0]
+    if category not in _TAGS and general in ("n", "noun"):
+        return Analysis("NNS" if marks & _PLURAL else "NN", lemma)
+    if "-Gen" in marks:
+        return Analysis("PRP$", lemma)
+    return Analysis(_TAGS.get(category) or _TAGS.get(general, "X"), lemma, irregular)
+
+
+def _verb_tag(marks: set[str]) -> str:
+    if marks & {"-PROG", "-PRESP", "-Ger"} or marks >= {"-Part", "-Pres"}:
+        return "VBG"
+    return "VBD" if marks & {"-PAST", "-PERF", "-PASTP", "-Past"} else "VB"

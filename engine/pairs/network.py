@@ -1,0 +1,159 @@
+"""The built-in tagger: a small spaCy pipeline, run only where an answer is wanted.
+
+Its encoder is a stack of convolutions, so a token's answer depends on the few tokens around it
+and nothing else. `nlp.pipe` would embed and encode every token. Here spaCy embeds each word type
+once, and each layer encodes only the distinct neighbourhoods that a wanted token depends on.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
+
+from wugbench.data import FOLDER
+from wugbench.engine.pairs.loading import load_pipeline
+from wugbench.engine.pairs.phrases import Phrase
+from wugbench.engine.pairs.tokens import Tagged, forms, token_spans
+
+PIPELINE = FOLDER / "tagger"
+PHRASE_LABELS = [f"Phrase={phrase.name.title()}" for phrase in Phrase]
+GAP = ""
+"""Stands between sentences, and has the zero vector."""
+
+Floats = NDArray[np.float32]
+Place = tuple[int, int]
+"""The number of a sentence, and of a token in it."""
+
+_KNOWN_TYPES = 100_000
+_PLACES_AT_ONCE = 30_000
+_ROWS_AT_ONCE = 1024  # fits the processor's cache
+
+
+class Network:
+    def __init__(self, nlp: Any) -> None:
+        self.nlp = nlp
+        self.english = True
+        self.description = f"built-in {nlp.meta['version']}"
+        self.tags: tuple[str, ...] = nlp.get_pipe("tagger").labels
+        encoder = nlp.get_pipe("tok2vec").model
+        self._embed = encoder.get_ref("embed")
+        self._layers = [_Layer(block) for block in encoder.get_ref("encode").layers[0].layers]
+        self._tag_layer = _weights(nlp.get_pipe("tagger").model, "softmax", "W", "b")
+        self._phrase_layer = _weights(nlp.get_pipe("phrase").model, "softmax", "W", "b")
+        self._threads = ThreadpoolController()
+        self._rows = {GAP: 0}
+        self._vectors = np.zeros((_KNOWN_TYPES, encoder.get_dim("nO")), np.float32)
+
+    @property
+    def reach(self) -> int:
+        """How many tokens on each side bear on a token's answer."""
+        return len(self._layers)
+
+    def phrase_chances(self, sentences: Sequence[Sequence[str]], places: Sequence[Place]) -> Floats:
+        """The chance of each `Phrase`, for tokens that come directly after a determiner."""
+        return self._chances(sentences, places, *self._phrase_layer)
+
+    def tag(self, sentences: Sequence[str]) -> Iterator[Tagged]:
+        spans = [token_spans(sentence) for sentence in sentences]
+        tokens = list(map(forms, sentences, spans))
+        places = [(number, at) for number, row in enumerate(spans) for at in range(len(row))]
+        chances = self._chances(tokens, places, *self._tag_layer)
+        tags = [self.tags[best] for best in chances.argmax(axis=1).tolist()]
+        sureness, end = chances.max(axis=1).tolist(), 0
+        for row, words in zip(spans, tokens, strict=True):
+            start, end = end, end + len(row)
+            yield Tagged(row, words, tags[start:end], sureness[start:end])
+
+    def _chances(
+        self,
+        sentences: Sequence[Sequence[str]],
+        places: Sequence[Place],
+        weights: Floats,
+        bias: Floats,
+    ) -> Floats:
+        """`places` come in text order."""
+        scores = np.empty((len(places), len(bias)), np.float32)
+        if not places:
+            return scores
+        gap = [GAP] * self.reach
+        stream = [*gap, *chain.from_iterable(part for s in sentences for part in (s, gap))]
+        starts = np.cumsum([self.reach, *(len(sentence) + self.reach for sentence in sentences)])
+        numbers, offsets = np.array(places).T
+        wanted = starts[numbers] + offsets
+        # Cutting the stream bounds memory, and the number of types that one piece can bring.
+        cuts = np.flatnonzero(np.diff(wanted // _PLACES_AT_ONCE)) + 1
+        with self._threads.limit(limits=1, user_api="blas"):  # workers already use every core
+            for rows in np.split(np.arange(len(wanted)), cuts):
+                first, last = wanted[rows[0]] - self.reach, wanted[rows[-1]] + self.reach
+                states = self._encode(stream[first : last + 1], wanted[rows] - first)
+                scores[rows] = states @ weights.T + bias
+        return softmax(scores)
+
+    def _encode(self, stream: list[str], wanted: NDArray[np.int64]) -> Floats:
+        ids, states = self._type_rows(stream), self._vectors
+        for reach, layer in zip(reversed(range(self.reach)), self._layers, strict=True):
+            needed = np.zeros(len(ids), bool)
+            needed[wanted[:, None] + np.arange(-reach, reach + 1)] = True
+            at = np.flatnonzero(needed)
+            keys = (ids[at - 1] * len(states) + ids[at]) * len(states) + ids[at + 1]
+            _, first, same = np.unique(keys, return_index=True, return_inverse=True)
+            states = layer(states, ids[at[first, None] + np.arange(-1, 2)])
+            ids[at] = same
+        return states[ids[wanted]]
+
+    def _type_rows(self, stream: list[str]) -> NDArray[np.int64]:
+        from spacy.tokens import Doc
+
+        types = dict.fromkeys(stream)
+        if len(self._rows) + len(types) > _KNOWN_TYPES:
+            self._rows = {GAP: 0}
+        if new := [word for word in types if word not in self._rows]:
+            rows = range(len(self._rows), len(self._rows) + len(new))
+            with self.nlp.memory_zone():  # or spaCy's vocabulary would grow with the corpus
+                self._vectors[rows] = self._embed.predict([Doc(self.nlp.vocab, words=new)])[0]
+            self._rows.update(zip(new, rows, strict=True))
+        return np.fromiter(map(self._rows.__getitem__, stream), np.int64, len(stream))
+
+
+class _Layer:
+    """One residual block of spaCy's MaxoutWindowEncoder, over chosen neighbourhoods."""
+
+    def __init__(self, block: Any) -> None:
+        weights, bias = _weights(block, "maxout", "W", "b")
+        self.width, self.pieces, inputs = weights.shape
+        self.weights = np.ascontiguousarray(weights.transpose(2, 1, 0)).reshape(inputs, -1)
+        self.bias = bias.T.reshape(-1)
+        self.gain, self.shift = _weights(block, "layernorm", "G", "b")
+
+    def __call__(self, states: Floats, neighbourhoods: NDArray[np.int64]) -> Floats:
+        result = np.empty((len(neighbourhoods), self.width), np.float32)
+        for start in range(0, len(result), _ROWS_AT_ONCE):
+            inputs = states[neighbourhoods[start : start + _ROWS_AT_ONCE]]
+            pieces = inputs.reshape(len(inputs), -1) @ self.weights
+            pieces += self.bias
+            best = pieces.reshape(-1, self.pieces, self.width).max(axis=1)
+            best -= best.mean(axis=1, keepdims=True)
+            best /= np.sqrt(np.einsum("ij,ij->i", best, best) / self.width + 1e-8)[:, None]
+            result[start : start + _ROWS_AT_ONCE] = inputs[:, 1] + best * self.gain + self.shift
+        return result
+
+
+def softmax(scores: Floats) -> Floats:
+    powers: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
+
+
+def _weights(model: Any, layer: str, *names: str) -> list[Floats]:
+    found = next(node for node in model.walk() if node.name == layer)
+    return [found.get_param(name) for name in names]
+
+
+@cache
+def load_network(folder: Path = PIPELINE) -> Network:
+    return Network(load_pipeline(str(folder), tokenizer=False))

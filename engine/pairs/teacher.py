@@ -1,0 +1,93 @@
+"""Training text for the built-in tagger: stretches of books, labelled by a stronger pipeline."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from wugbench.engine.corpus.words import sentence_spans
+from wugbench.engine.pairs.network import Network
+from wugbench.engine.pairs.phrases import ARTICLES
+from wugbench.engine.pairs.tokens import Span, forms, is_word, token_spans
+
+TEACHER = "en_core_web_trf"
+CUT = "…"
+"""Stands first or last in a stretch that begins or ends inside its sentence."""
+
+_BEFORE, _AFTER, _SLACK = 4, 5, 3
+
+
+class Sentence(NamedTuple):
+    text: str
+    spans: list[Span]
+    tokens: list[str]
+
+    def stretch(self, at: int) -> str:
+        """The words around token `at`, carried on to a natural break if one is near."""
+        first = 0 if at <= _BEFORE + _SLACK else at - _BEFORE
+        while first and not is_word(self.tokens[first]):
+            first -= 1
+        last = min(at + _AFTER, len(self.tokens) - 1)
+        ahead = range(last - 2, min(last + _SLACK + 1, len(self.tokens)))
+        last = next((i for i in ahead if i > at and self.tokens[i] in ".,;:!?"), last)
+        whole = last == len(self.tokens) - 1
+        text = self.text[self.spans[first][0] : self.spans[last][1]]
+        return f"{CUT if first else ''}{text}{'' if whole else CUT}"
+
+
+def book_sentences(books: Path, share: float, seed: int) -> Iterator[Sentence]:
+    """The sentences of a random share of the paragraphs, which stand one on a line."""
+    chance = random.Random(seed)
+    for book in sorted(books.glob("*.txt")):
+        for line in book.read_text(encoding="utf-8", errors="replace").splitlines():
+            if chance.random() < share:
+                paragraph = line.replace("_", "").replace('"', "")
+                for start, end in sentence_spans(paragraph):
+                    text = paragraph[start:end]
+                    spans = token_spans(text)
+                    yield Sentence(text, spans, forms(text, spans))
+
+
+def choose(sentences: Iterable[Sentence], student: Network, count: int, seed: int) -> list[str]:
+    """Stretches around articles, drawn in proportion to the student's doubt about each.
+
+    No phrase is drawn twice, and short sentences, the nearest thing to speech, are favoured.
+    """
+    chance = random.Random(seed)
+    tickets: dict[tuple[str, ...], tuple[float, str]] = {}
+    remaining = iter(sentences)
+    while batch := list(islice(remaining, 20_000)):
+        places = [
+            (number, at + 1)
+            for number, sentence in enumerate(batch)
+            for at, token in enumerate(sentence.tokens[:-1])
+            if token.lower() in ARTICLES and is_word(sentence.tokens[at + 1])
+        ]
+        chances = student.phrase_chances([sentence.tokens for sentence in batch], places)
+        for (number, after), sureness in zip(places, chances.max(axis=1).tolist(), strict=True):
+            sentence = batch[number]
+            weight = (1.002 - sureness) * (3 if len(sentence.tokens) <= 10 else 1)
+            ticket = chance.expovariate(weight)
+            phrase = tuple(sentence.tokens[after : after + 2])
+            if phrase not in tickets or ticket < tickets[phrase][0]:
+                tickets[phrase] = (ticket, sentence.stretch(after - 1))
+    return list(dict.fromkeys(stretch for _, stretch in sorted(tickets.values())))[:count]
+
+
+def label(stretches: Sequence[str]) -> Iterator[str]:
+    """The teacher's tags and trees for each stretch, as a block of CoNLL-U."""
+    import spacy
+
+    teacher = spacy.load(TEACHER, enable=["transformer", "tagger", "parser"])
+    for start in range(0, len(stretches), 1024):
+        batch = sorted(stretches[start : start + 1024], key=len)  # like lengths need no padding
+        docs = teacher.pipe((stretch.strip(CUT) for stretch in batch), batch_size=32)
+        for stretch, doc in zip(batch, docs, strict=True):
+            rows = [f"# cut = {int(stretch.startswith(CUT))}{int(stretch.endswith(CUT))}"]
+            for word in doc:
+                head = 0 if word.head == word else word.head.i + 1
+                space = "_" if word.whitespace_ else "SpaceAfter=No"
+                row = (word.i + 1, word.text, "_", "_", word.tag_, "_", head, word.dep_, "_", space)
+                rows.append("\t".join(map(str, row)))
+            yield "\n".join(rows) + "\n\n"

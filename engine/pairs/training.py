@@ -1,0 +1,158 @@
+"""Training the built-in tagger, a pipeline made of spaCy's own components."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wugbench.engine.pairs.lessons import PENN_TAGS, UNKNOWN, Word, respell
+from wugbench.engine.pairs.network import GAP, PHRASE_LABELS, Floats, softmax
+
+VERSION = "1.0.0"
+WIDTH, DEPTH = 96, 4
+
+_ENCODER = {
+    "@architectures": "spacy.Tok2Vec.v2",
+    "embed": {
+        "@architectures": "spacy.MultiHashEmbed.v2",
+        "width": WIDTH,
+        "attrs": ["LOWER", "PREFIX", "SUFFIX", "SHAPE"],
+        "rows": [20000, 200, 3000, 400],
+        "include_static_vectors": False,
+    },
+    "encode": {
+        "@architectures": "spacy.MaxoutWindowEncoder.v2",
+        "width": WIDTH,
+        "depth": DEPTH,
+        "window_size": 1,
+        "maxout_pieces": 2,
+    },
+}
+_OUTPUT = {
+    "@architectures": "spacy.Tagger.v2",
+    "tok2vec": {"@architectures": "spacy.Tok2VecListener.v1", "width": WIDTH},
+}
+_BATCH_TOKENS = 2000
+_LEARNING_RATE = 0.004
+_DROPOUT = 0.1
+_PHRASE_WEIGHT = 3.0
+_GAP = Word(GAP, UNKNOWN, UNKNOWN)
+
+
+def new_pipeline(seed: int) -> Any:
+    """An untrained pipeline: `tagger` gives Penn tags, and `phrase` sets `token.morph`."""
+    import spacy
+    from thinc.api import NumpyOps, set_current_ops
+
+    set_current_ops(NumpyOps(use_blis=False))  # NumPy's BLAS trains twice as fast
+    spacy.util.fix_random_seed(seed)
+    nlp: Any = spacy.blank("en")
+    nlp.meta.update(name="wugbench_tagger", version=VERSION, license="CC BY-SA 4.0")
+    nlp.add_pipe("tok2vec", config={"model": _ENCODER})
+    tagger = nlp.add_pipe("tagger", config={"model": _OUTPUT})
+    phrase = nlp.add_pipe("morphologizer", name="phrase", config={"model": _OUTPUT})
+    for tag in PENN_TAGS:
+        tagger.add_label(tag)
+    for label in PHRASE_LABELS:
+        phrase.add_label(label)
+    nlp.initialize()
+    return nlp
+
+
+def train(
+    nlp: Any,
+    rounds: Sequence[Sequence[list[Word]]],
+    seed: int,
+    report: Callable[[int, float], None],
+) -> None:
+    """Learn each round's lessons once. `report` gets the round's number and its mean loss."""
+    from thinc.api import Adam
+
+    chance = random.Random(seed)
+    optimizer = Adam(_LEARNING_RATE, beta2=0.99, L2=0.02, use_averages=False)
+    total, done = sum(map(len, rounds)), 0
+    for number, lessons in enumerate(rounds, 1):
+        losses = []
+        for count, batch in _batches(chance.sample(lessons, len(lessons)), chance):
+            done += count
+            progress = done / (total + 1)
+            optimizer.learn_rate = _LEARNING_RATE * min(progress * 50, 1 - progress)
+            losses.append(_learn(nlp, batch, optimizer))
+        report(number, float(np.mean(losses)))
+
+
+def calibrate(nlp: Any, chances: Floats, answers: Sequence[int]) -> float:
+    """Scale the phrase layer so that its chances fit held-out answers. Returns the scale."""
+    scores, rows = np.log(chances + 1e-12), np.arange(len(answers))
+    scale = float(
+        max(np.arange(0.3, 2, 0.01), key=lambda s: np.log(softmax(scores * s)[rows, answers]).sum())
+    )
+    layer = _output_layer(nlp, "phrase")
+    for name in layer.param_names:
+        layer.set_param(name, layer.get_param(name) * np.float32(scale))
+    return scale
+
+
+def save(nlp: Any, folder: Path) -> None:
+    """Write the pipeline without its training words, and with weights that compress well."""
+    clean = new_pipeline(0)
+    for name, component in nlp.pipeline:
+        for source, target in zip(
+            component.model.walk(), clean.get_pipe(name).model.walk(), strict=True
+        ):
+            for parameter in source.param_names:
+                rounded = source.get_param(parameter).astype(np.float16).astype(np.float32)
+                target.set_param(parameter, rounded)
+    clean.to_disk(folder)
+
+
+def _batches(lessons: list[list[Word]], chance: random.Random) -> Iterator[tuple[int, list[Word]]]:
+    batch: list[Word] = []
+    count = 0
+    for lesson in lessons:
+        # Gaps shorter than the full reach save work, and teach that nothing past a gap matters.
+        batch += respell(lesson, chance) + [_GAP] * chance.choice((1, 1, 2, 2, DEPTH))
+        count += 1
+        if len(batch) >= _BATCH_TOKENS:
+            yield count, batch
+            batch, count = [], 0
+    if batch:
+        yield count, batch
+
+
+def _output_layer(nlp: Any, component: str) -> Any:
+    return nlp.get_pipe(component).model.get_ref("softmax")
+
+
+def _learn(nlp: Any, batch: list[Word], optimizer: Any) -> float:
+    """One update. Unlike `nlp.update`, it embeds each type once and builds no Example."""
+    from spacy.tokens import Doc
+
+    model = nlp.get_pipe("tok2vec").model
+    forms, tags, phrases = zip(*batch, strict=True)
+    rows = {form: row for row, form in enumerate(dict.fromkeys((GAP, *forms)))}
+    ids = np.array([rows[form] for form in forms], np.int32)
+    (vectors,), back_embed = model.get_ref("embed").begin_update([Doc(nlp.vocab, list(rows)[1:])])
+    table = np.vstack([np.zeros((1, WIDTH), np.float32), vectors])
+    kept = model.ops.get_dropout_mask((len(ids), WIDTH), _DROPOUT)
+    states, back_encode = model.get_ref("encode").layers[0].begin_update(table[ids] * kept)
+
+    gradient, loss = np.zeros_like(states), 0.0
+    for name, labels, weight in (("tagger", tags, 1.0), ("phrase", phrases, _PHRASE_WEIGHT)):
+        layer, answers = _output_layer(nlp, name), np.array(labels)
+        known = np.flatnonzero(answers != UNKNOWN)
+        errors, back_output = layer.begin_update(states[known])
+        errors = errors.copy()
+        loss -= weight * np.log(errors[np.arange(len(known)), answers[known]] + 1e-9).mean()
+        errors[np.arange(len(known)), answers[known]] -= 1
+        gradient[known] += back_output(errors * np.float32(weight / _BATCH_TOKENS))
+        layer.finish_update(optimizer)
+
+    table_gradient = np.zeros_like(table)
+    model.ops.scatter_add(table_gradient, ids, np.ascontiguousarray(back_encode(gradient) * kept))
+    back_embed([table_gradient[1:]])
+    model.finish_update(optimizer)
+    optimizer.step_schedules()
+    return loss
