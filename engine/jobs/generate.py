@@ -20,7 +20,6 @@ from wugbench.engine.jobs.reporter import Reporter
 from wugbench.engine.jobs.status import observe, renew
 from wugbench.engine.jobs.train import model_file
 from wugbench.engine.models.crp import Crp
-from wugbench.engine.models.prompts import choose_prompts
 from wugbench.engine.vocabulary.lengths import LengthTable, as_utterances
 from wugbench.engine.vocabulary.months import MONTHS, words_spoken, words_to_generate
 
@@ -110,6 +109,8 @@ def plan_generation(
         )
     }
     if prompts is not None:
+        from wugbench.engine.models.prompts import choose_prompts
+
         count, read = sum(map(len, lengths.values())), text.read_lines(model.training_text)
         chosen = choose_prompts(prompts.lines, read, prompts.avoid, count, generation.seed)
         inputs["prompts.txt"] = text.as_text(chosen)

@@ -32,7 +32,9 @@ def check(options: dict[str, str]) -> None:
             raise WugbenchError(f"{name!r} is not an sbatch option. Write one as partition=gpu.")
 
 
-def submit(run: Run, work: Callable[[Path], int], options: dict[str, str], gpu: bool | None) -> str:
+def submit(
+    run: Run, work: Callable[[Path], None], options: dict[str, str], gpu: bool | None
+) -> str:
     """Queue `work(run.path)` and return Slurm's job id. `gpu=None` asks for one if any exist."""
     if re.search(r"[%\\'\n]", str(run.path)):
         raise WugbenchError(f"Slurm cannot log to {run.path}. Use a path without %, \\ or '.")

@@ -30,8 +30,8 @@ KINDS = {
 _KEPT = "The last good checkpoint is kept"
 
 
-def work(path: Path) -> int:
-    """Do the job in this folder, from wherever it was left, and return an exit status."""
+def work(path: Path) -> None:
+    """Do the job in this folder, from wherever it was left."""
     run = Run.open(path)
     with locked(run.lock, wait=60) as held:
         if not held:
@@ -47,7 +47,8 @@ def work(path: Path) -> int:
         reporter.save()
     if outcome["state"] == "queued":
         slurm.requeue(status.slurm_id)
-    return int(outcome["state"] == "failed")
+    if outcome["state"] == "failed":
+        sys.exit(1)
 
 
 def uses_network(run: Run) -> bool:
@@ -128,4 +129,4 @@ def _device(reporter: Reporter) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    sys.exit(work(Path(sys.argv[1])))
+    work(Path(sys.argv[1]))

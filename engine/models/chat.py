@@ -18,7 +18,10 @@ _CONTEXT_FULL = re.compile(
     r"context[ _](?:length|size|window)|maximum (?:context|model length)|too many tokens"
     r"|(?:prompt|input|request) (?:is )?too (?:long|large)|`inputs` tokens"
 )
-_NO_SYSTEM = re.compile(r"system|developer instruction|roles must alternate")
+_NO_SYSTEM = re.compile(
+    r"system\W+(?:role|message|prompt|instruction)|(?:role|support).{0,60}\bsystem"
+    r"|developer instruction|roles must alternate"
+)
 
 Message = dict[str, str]
 
@@ -166,7 +169,7 @@ class Endpoint:
             changed = replace(habits, limit_name=change)
         elif (full or habits.limit_name in refusal) and limit >= 2 * FEWEST_REPLY_TOKENS:
             change, changed = "a shorter reply limit", replace(habits, reply_tokens=limit // 2)
-        elif habits.system_role and _NO_SYSTEM.search(refusal) and "overload" not in refusal:
+        elif habits.system_role and _NO_SYSTEM.search(refusal):
             change, changed = "no system message", replace(habits, system_role=False)
         elif habits.seeded and "seed" in refusal:
             change, changed = "no seed", replace(habits, seeded=False)

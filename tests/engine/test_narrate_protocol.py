@@ -1,0 +1,163 @@
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from chat_server import ChatServer, size
+
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs.narrate import load_prompts
+from wugbench.engine.models import chat
+from wugbench.engine.models.narratives import Narrative, Topic
+
+KEY = "sk-synthetic-0123456789"
+
+
+def narrative(*replies, follow_ups=()):
+    told = Narrative(Topic("t", "s", follow_ups=list(follow_ups)), lambda text: text.count("the "))
+    for reply in replies:
+        told.add("go on", reply)
+    return told
+
+
+def test_only_repeats_of_five_words_are_dropped_whatever_their_case_and_punctuation():
+    told = narrative(
+        "We saw the old dog. It ran off fast.", "WE saw, the old dog! It ran off fast."
+    )
+    assert told.paragraphs == ["We saw the old dog. It ran off fast.", "It ran off fast."]
+    assert (told.pairs, told.share_dropped) == (1, 5 / 18)
+
+
+def test_markup_reasoning_and_a_cut_sentence_are_not_kept():
+    told = narrative("<think>the plan</think>## Night\n\nHe saw **the** moon.\n\n---\n\n- a list")
+    told.add("go on", "It set. He took the toy", cut_off=True)
+    assert told.paragraphs == ["Night", "He saw the moon.", "a list", "It set."]
+
+
+def test_three_repetitive_replies_in_a_row_end_a_text():
+    loop, fresh = "This is the same old sentence.", "Here is something that nobody has said."
+    told = narrative(loop, loop, loop, fresh, loop, loop)
+    assert told.ending(1000, 100) is None
+    assert told.ending(1000, 6) == "request limit"
+    told.add("go on", loop)
+    assert told.ending(1000, 100) == "repetition"
+    assert narrative("", "", "").ending(1000, 100) == "empty replies"
+
+
+def test_every_follow_up_is_asked_even_when_there_are_enough_pairs():
+    assert narrative("the one", follow_ups="a").ending(1, 100) is None
+    assert narrative("the one", "two", follow_ups="a").ending(1, 100) == "complete"
+
+
+def test_the_shipped_topics_follow_the_protocol():
+    prompts = load_prompts()
+    assert [len(topic.follow_ups) for topic in prompts.topics] == [3] * 15
+    for topic in prompts.topics:
+        requests = [prompts.request(topic, turn) for turn in range(5)]
+        assert topic.subject in requests[0] and topic.follow_ups[2] in requests[3]
+        assert requests[4] == prompts.go_on and "{" not in "".join(requests)
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        ('system = "x"', r"no \[\[topics"),
+        ('[[topics]]\nname = "x"', "lacks 'subject'"),
+        ('[[topics]]\nname = "x"\nsubject = 3', "subject must be text"),
+        ('[[topic]]\nname = "x"', "no setting 'topic'"),
+        ("[[", "not valid TOML"),
+    ],
+)
+def test_mistakes_in_a_topics_file_are_named(content, complaint):
+    Path("t.toml").write_text(content)
+    with pytest.raises(WugbenchError, match=complaint):
+        load_prompts(Path("t.toml"))
+
+
+@pytest.mark.parametrize("url", ["localhost:80", "http://me:secret@127.0.0.1/v1", "http://[", ""])
+def test_a_bad_url_is_refused_without_being_repeated(url):
+    with pytest.raises(WugbenchError) as refusal:
+        chat.check_url(url)
+    assert "secret" not in str(refusal.value)
+
+
+@pytest.fixture
+def server():
+    with closing(ChatServer()) as running:
+        yield running
+
+
+@pytest.fixture
+def ask(server, monkeypatch):
+    monkeypatch.setenv("KEY", KEY)
+    pauses = []
+    endpoint = chat.Endpoint(
+        server.url,
+        "mock",
+        key_variable="KEY",
+        temperature=1.0,
+        reply_tokens=256,
+        sleep=pauses.append,
+        log=print,
+    )
+
+    def asking(turns=()):
+        return endpoint.ask("Write well.", turns, "Go on.", 0, 10_000)
+
+    asking.pauses = pauses
+    return asking
+
+
+@pytest.mark.parametrize("refusal", [(429, "Rate limit reached"), (503, "The system is busy")])
+def test_a_busy_server_is_given_the_time_it_asks_for(server, ask, refusal):
+    server.answer = lambda request: refusal if len(server.requests) < 4 else "Hello."
+    assert ask().text == "Hello."
+    assert ask.pauses == [0.01] * 3
+    assert server.requests[-1] == server.requests[0]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "requests"),
+    [
+        ((429, "slow down"), chat.TRIES),
+        ((429, "insufficient_quota"), 1),
+        ((404, "no such model"), 1),
+        ((401, f"Incorrect key {KEY[:12]}***"), 1),
+        ((400, f"Bad header: Bearer {KEY}"), 1),
+    ],
+)
+def test_hopeless_refusals_end_the_asking_and_never_show_the_key(server, ask, refusal, requests):
+    server.answer = lambda request: refusal
+    with pytest.raises(WugbenchError) as error:
+        ask()
+    assert KEY[:12] not in str(error.value)
+    assert server.keys == [f"Bearer {KEY}"] * requests
+
+
+def test_a_model_that_takes_no_system_message_or_max_tokens_is_asked_its_own_way(server, ask):
+    def answer(request):
+        if "max_tokens" in request:
+            return 400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+        if request["messages"][0]["role"] == "system":
+            return 400, "'messages[0].role' does not support 'system' with this model."
+        return "Hello."
+
+    server.answer = answer
+    assert (ask().text, ask().text, len(server.requests)) == ("Hello.", "Hello.", 4)
+    assert server.requests[-1]["messages"] == [{"role": "user", "content": "Write well.\n\nGo on."}]
+
+
+@pytest.mark.parametrize("window", [120, 400, 900])
+def test_a_full_window_keeps_the_opening_and_the_latest_text(server, ask, window):
+    def answer(request):
+        if size(request) + request["max_tokens"] > window:
+            return 400, f"'max_tokens' is too large. The maximum context length is {window} tokens."
+        return "Fits."
+
+    server.answer = answer
+    turns = [(f"Request {n}.", "word " * 200 + f"end {n}.") for n in range(8)]
+    assert ask(turns).text == "Fits."
+    messages = server.requests[-1]["messages"]
+    assert [message["content"] for message in messages[:2]] == ["Write well.", "Request 0."]
+    assert messages[-2]["content"].endswith("end 7.")
+    roles = [message["role"] for message in messages[1:]]
+    assert roles == ["user", "assistant"] * (len(roles) // 2) + ["user"]
