@@ -15,21 +15,28 @@ _DASHES = "‐‑‒–—―−"
 _BREAKS = b"-\t\r\v\f"
 _CAPITALS = string.ascii_uppercase.encode()
 _LOWER = bytes.maketrans(_CAPITALS + _BREAKS, _CAPITALS.lower() + b" " * len(_BREAKS))
+_SPACED = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 _KEPT = string.ascii_letters.encode() + _BREAKS + b" \n"
 _DELETED = bytes(byte for byte in range(256) if byte not in _KEPT)
 _DELETED_IN_SPEECH = _DELETED.replace(b"_", b"")
+
+_DELETED_IN_SPELLINGS = _DELETED.replace(b"'", b"")
 
 _FORM_MARK = re.compile(r"@\w+")
 _UNINTELLIGIBLE = re.compile(rb"(?<![^ \n])(?:xxx|yyy|www|_+)(?![^ \n])")
 
 
-def _letters(text: str, deleted: bytes) -> bytes:
+def _ascii(text: str) -> bytes:
     if not text.isascii():
         # An acute accent typed as an apostrophe would decompose into a space.
-        text = unicodedata.normalize("NFKD", text.replace("´", ""))
+        text = unicodedata.normalize("NFKD", text.replace("´", "'").replace("’", "'"))
         for dash in _DASHES:
             text = text.replace(dash, " ")
-    return text.encode("ascii", "ignore").translate(_LOWER, deleted)
+    return text.encode("ascii", "ignore")
+
+
+def _letters(text: str, deleted: bytes) -> bytes:
+    return _ascii(text).translate(_LOWER, deleted)
 
 
 def _tidy(data: bytes) -> list[str]:
@@ -50,6 +57,11 @@ def clean(text: str) -> str:
 def clean_words(text: str) -> list[str]:
     """The cleaned words of any amount of prose."""
     return _letters(text, _DELETED).decode().split()
+
+
+def spellings(text: str) -> list[str]:
+    """The words of prose with their capitals and apostrophes, which tell Bill from bill."""
+    return _ascii(text).translate(_SPACED, _DELETED_IN_SPELLINGS).decode().split()
 
 
 def clean_each(texts: list[str], *, transcript: bool) -> list[str]:

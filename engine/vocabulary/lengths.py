@@ -1,14 +1,9 @@
-"""How long children's utterances are in each month, which generated text copies.
-
-`python -m wugbench.engine.vocabulary.lengths FOLDER...` rebuilds the shipped table.
-"""
+"""How long children's utterances are in each month, which generated text copies."""
 
 import json
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -18,10 +13,8 @@ from wugbench.data import FOLDER
 from wugbench.engine.corpus.model import TARGET_CHILD, Document
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.vocabulary.cleaning import cleaned_lines
-from wugbench.engine.vocabulary.months import MONTHS
 
 SHIPPED = FOLDER / "utterance-lengths.json"
-FORMAT = 1
 ENOUGH_UTTERANCES = 200
 NO_MONTH = -1
 
@@ -81,15 +74,3 @@ def as_utterances(words: Sequence[str], lengths: NDArray[np.int64]) -> list[str]
     """A stream of words, cut into utterances of the given lengths."""
     ends = lengths.cumsum().tolist()
     return [" ".join(words[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
-
-
-def rebuild(paths: list[Path]) -> None:
-    from wugbench.engine.corpus.reading import Reader
-
-    table = LengthTable.of(Reader(paths).documents())
-    rows = ",\n".join(f'"{m}": {json.dumps(table.counts[m])}' for m in MONTHS if m in table.counts)
-    SHIPPED.write_text(f'{{"format": {FORMAT}, "months": {{\n{rows}\n}}}}\n')
-
-
-if __name__ == "__main__":
-    rebuild([Path(argument) for argument in sys.argv[1:]])

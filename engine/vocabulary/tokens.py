@@ -1,0 +1,156 @@
+"""A cleaned corpus as one array of word numbers, so that matching is array work."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wugbench.engine.corpus.model import Document, Voice
+from wugbench.engine.vocabulary.cleaning import clean_each
+
+Ints = NDArray[np.int32]
+Places = NDArray[np.intp]
+_END = "|"
+
+
+def ranges(starts: Ints | Places, sizes: Ints | Places) -> Places:
+    """`range(start, start + size)` for each pair, end to end."""
+    shift = np.repeat(starts - (sizes.cumsum() - sizes), sizes)
+    return (shift + np.arange(len(shift))).astype(np.intp, copy=False)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Token i is `types[ids[i]]`. A run is a stretch of one voice within one utterance.
+
+    Run r starts at token `starts[r]`, is spoken by `voices[run_voice[r]]`, and lies in the
+    corpus's utterance number `run_line[r]`. Every utterance has a run, even if it has no words.
+    """
+
+    types: list[str]
+    ids: Ints
+    starts: Ints
+    run_voice: Ints
+    run_line: Ints
+    voices: list[Voice]
+
+    @cached_property
+    def id_of(self) -> dict[str, int]:
+        return {text: number for number, text in enumerate(self.types)}
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts, append=np.int32(len(self.ids)))
+
+    @cached_property
+    def voice_tokens(self) -> NDArray[np.float64]:
+        return np.bincount(self.run_voice, self.lengths, len(self.voices)).astype(np.float64)
+
+    def runs_at(self, places: Places) -> Places:
+        return np.searchsorted(self.starts, places.astype(np.int32), side="right") - 1
+
+    def beside(self, places: Places, offset: int | Places) -> Ints:
+        """The ids of the tokens `offset` further on, or -1 past the edge of the utterance."""
+        runs, there = self.runs_at(places), places + offset
+        inside = (there >= self.starts[runs]) & (there < self.starts[runs] + self.lengths[runs])
+        return np.where(inside, self.ids[np.where(inside, there, 0)], np.int32(-1))
+
+    def said_by(self, chosen: Sequence[bool], rng: np.random.Generator | None = None) -> Ints:
+        """The ids that the chosen voices say: in order, or with their utterances shuffled."""
+        is_chosen = np.array(chosen, bool)[self.run_voice]
+        if rng is None:
+            return self.ids[np.repeat(is_chosen, self.lengths)]
+        runs = rng.permutation(np.flatnonzero(is_chosen))
+        return self.ids[ranges(self.starts[runs], self.lengths[runs])]
+
+    def counts(self, ids: Ints) -> dict[str, int]:
+        counted = np.zeros(len(self.types), np.int64)
+        np.add.at(counted, ids, 1)  # bincount would copy the ids at twice their size
+        return {text: n for text, n in zip(self.types, counted.tolist(), strict=True) if n}
+
+    def spread(self, chosen: Sequence[bool], months: Sequence[int]) -> "Tokens":
+        """The chosen voices' words, cut into equal consecutive pieces, one for each month."""
+        is_chosen = np.array(chosen, bool)[self.run_voice]
+        lengths = self.lengths * is_chosen
+        before = lengths.cumsum() - lengths
+        firsts = np.arange(len(months)) * int(lengths.sum()) // len(months)
+        cut_runs = np.searchsorted(before + lengths, firsts, side="right")
+        cut_runs, cuts = cut_runs[cut_runs < len(before)], firsts[cut_runs < len(before)]
+        into = cuts - before[cut_runs]
+        runs = np.concatenate([np.arange(len(before)), cut_runs[into > 0]])
+        offsets = np.concatenate([np.zeros(len(before), np.int64), into[into > 0]])
+        order = np.lexsort((offsets, runs))
+        runs, offsets = runs[order], offsets[order]
+        piece = np.searchsorted(firsts, before[runs] + offsets, side="right") - 1
+        key = self.run_voice[runs].astype(np.int64) * len(months) + piece * is_chosen[runs]
+        keys, run_voice = np.unique(key, return_inverse=True)
+        voices = [
+            self.voices[voice]._replace(age_months=months[piece])
+            if chosen[voice]
+            else self.voices[voice]
+            for voice, piece in (divmod(key, len(months)) for key in keys.tolist())
+        ]
+        return replace(
+            self,
+            starts=(self.starts[runs] + offsets).astype(np.int32),
+            run_voice=run_voice.astype(np.int32),
+            run_line=self.run_line[runs],
+            voices=voices,
+        )
+
+
+def _numbering() -> defaultdict[str, int]:
+    return defaultdict(count().__next__)
+
+
+def encode(documents: Iterable[Document], *, split_compounds: bool = False) -> Tokens:
+    """`split_compounds` reads a transcript's `ice_cream` as two words, as a model would."""
+    numbers = _numbering()
+    end = numbers[_END]
+    voices: list[Voice] = []
+    pieces = [np.zeros(0, np.int32)]
+    run_voice: list[int] = []
+    for document in documents:
+        number_of = {code: len(voices) + place for place, code in enumerate(document.voices)}
+        voices += document.voices.values()
+        run_voice += [number_of[utterance.speaker] for utterance in document.utterances]
+        texts = [utterance.text for utterance in document.utterances]
+        lines = clean_each(texts, transcript=document.is_transcript)
+        text = f" {_END} ".join([*lines, ""])
+        words = (text.replace("_", " ") if split_compounds else text).split()
+        pieces.append(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
+    ids = np.concatenate(pieces)
+    ends = np.flatnonzero(ids == end)
+    lines_so_far = np.arange(len(ends), dtype=np.int32)
+    starts = np.concatenate([[0], ends - lines_so_far])[:-1].astype(np.int32)
+    return Tokens(
+        list(numbers)[1:],
+        ids[ids != end] - 1,
+        starts,
+        np.array(run_voice, np.int32),
+        lines_so_far,
+        voices,
+    )
+
+
+def join(parts: Iterable[Tokens]) -> Tokens:
+    """Consecutive parts of a corpus as one."""
+    numbers = _numbering()
+    voices: list[Voice] = []
+    ids, starts, run_voice = ([np.zeros(0, np.int32)] for _ in range(3))
+    tokens = 0
+    for part in parts:
+        ids.append(np.array([numbers[text] for text in part.types], np.int32)[part.ids])
+        starts.append(part.starts + tokens)
+        run_voice.append(part.run_voice + len(voices))
+        voices += part.voices
+        tokens += len(part.ids)
+    all_starts = np.concatenate(starts)
+    lines = np.arange(len(all_starts), dtype=np.int32)
+    return Tokens(
+        list(numbers), np.concatenate(ids), all_starts, np.concatenate(run_voice), lines, voices
+    )

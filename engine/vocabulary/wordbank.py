@@ -1,0 +1,207 @@
+"""Reading a Wordbank export, in any of its layouts, or a plain list of words."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wugbench.engine.corpus.sheets import Sheet, read_sheet, unprotect
+from wugbench.engine.errors import WugbenchError
+
+PRODUCTION_MONTHS = range(16, 31)
+MAX_ITEMS = 20_000
+WHICH_EXPORT = (
+    "At wordbank.stanford.edu, download the by-word summary data for English (American), "
+    "form WS, measure produces."
+)
+
+_ITEM_COLUMNS = ("item_definition", "definition", "word", "item", "words", "items", "gloss")
+_ID_COLUMNS = ("item_id", "num_item_id")
+_SHARE_COLUMNS = ("proportion", "prop", "share", "value")
+_AGE_COLUMNS = ("age", "age_months", "month")
+_ABOUT_COLUMNS = ("downloaded", "language", "form", "measure", "n", "n_children", "")
+_PLAIN_COLUMNS = {*_ITEM_COLUMNS, "category", "note", "notes", ""}
+_MONTH_TITLE = re.compile(r"(?:x|age_?|month_?)?(\d{1,2})(?:[_,]0+)?(?:_?mo?(?:nths)?)?")
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
+_SEPARATOR = re.compile(r"[,;\t](?![^()]*\))")
+_LONGEST_ITEM = 6
+
+
+@dataclass
+class Entry:
+    """One row of a list. `shares` maps a month of age to the share of children who say it."""
+
+    text: str
+    category: str = ""
+    item_id: str = ""
+    shares: dict[int, float] = field(default_factory=dict)
+
+
+class Loaded(NamedTuple):
+    entries: list[Entry]
+    layout: str
+    notes: list[str]
+
+
+def parse_list(text: str, name: str) -> Loaded:
+    """The entries of a file's text. `name` is for messages."""
+    loaded = _parse(text, name)
+    if not loaded.entries:
+        raise WugbenchError(f"{name}: there are no words in this file.")
+    if len(loaded.entries) > MAX_ITEMS:
+        raise WugbenchError(f"{name}: more than {MAX_ITEMS:,} items, the limit for a word list.")
+    if loaded.layout != "plain" and not any(entry.shares for entry in loaded.entries):
+        raise _no_shares(name)
+    return loaded
+
+
+def _parse(text: str, name: str) -> Loaded:
+    sheet = read_sheet(text, name, _is_export) or read_sheet(text, name, _has_item_column)
+    if sheet is None or (len(sheet.columns) == 1 and not _starts_with_title(text, sheet)):
+        return Loaded(_plain(text, name), "plain", [])
+    notes: list[str] = []
+    item, age = _place(sheet, _ITEM_COLUMNS), _place(sheet, _AGE_COLUMNS)
+    share = _place(sheet, _SHARE_COLUMNS)
+    rows = _production_rows(sheet, name, notes)
+    if item is None and age is not None:
+        return Loaded(_transposed(sheet, rows, age, name), "transposed", notes)
+    if age is not None and share is not None:
+        return Loaded(_long(sheet, rows, age, share, name), "long", notes)
+    titles = (_MONTH_TITLE.fullmatch(column) for column in sheet.columns)
+    months = {place: int(title[1]) for place, title in enumerate(titles) if title}
+    if not months and not _PLAIN_COLUMNS.issuperset(sheet.columns):
+        raise _no_shares(name)
+    entries = []
+    for line, cells in rows:
+        entries.append(entry := _entry(sheet, cells, f"{name}, line {line}"))
+        for place, month in months.items():
+            _record(entry, month, cells[place], f"{name}, line {line}")
+    return Loaded(entries, "wide" if months else "plain", notes)
+
+
+def _has_item_column(columns: list[str]) -> bool:
+    return any(column in _ITEM_COLUMNS for column in columns)
+
+
+def _is_export(columns: list[str]) -> bool:
+    has_age = any(column in _AGE_COLUMNS for column in columns)
+    return len(columns) > 1 and (has_age or _has_item_column(columns))
+
+
+def _starts_with_title(text: str, sheet: Sheet) -> bool:
+    """Further down a plain list, "word" is a word like any other."""
+    return text.lstrip().lstrip('"').startswith(sheet.header[0])
+
+
+def _place(sheet: Sheet, names: tuple[str, ...]) -> int | None:
+    return next((sheet.columns.index(name) for name in names if name in sheet.columns), None)
+
+
+def _cell(sheet: Sheet, cells: list[str], names: tuple[str, ...]) -> str:
+    place = _place(sheet, names)
+    return "" if place is None or cells[place] == "NA" else unprotect(cells[place])
+
+
+def _entry(sheet: Sheet, cells: list[str], where: str) -> Entry:
+    if not (text := _cell(sheet, cells, _ITEM_COLUMNS)):
+        raise WugbenchError(f"{where}: this row has no word.")
+    return Entry(text, _cell(sheet, cells, ("category",)), _cell(sheet, cells, _ID_COLUMNS))
+
+
+def _no_shares(name: str) -> WugbenchError:
+    return WugbenchError(f"{name} has no proportions by age. {WHICH_EXPORT}")
+
+
+_Rows = Iterable[tuple[int, list[str]]]
+
+
+def _production_rows(sheet: Sheet, name: str, notes: list[str]) -> _Rows:
+    """Trajectory exports name their measure, and may hold comprehension beside production."""
+    rows = list(sheet.rows)
+    measures = [_cell(sheet, cells, ("measure",)).lower() for _, cells in rows]
+    if "produces" in measures:
+        return [row for row, measure in zip(rows, measures, strict=True) if measure == "produces"]
+    if any(measures):
+        notes.append(f"{name} measures {max(measures)!r}, not production. {WHICH_EXPORT}")
+    return rows
+
+
+def _transposed(sheet: Sheet, rows: _Rows, age: int, name: str) -> list[Entry]:
+    if {"data_id", "child_id"} & set(sheet.columns):
+        raise _no_shares(name)
+    entries = {
+        place: Entry(sheet.header[place])
+        for place, column in enumerate(sheet.columns)
+        if place != age and column not in _ABOUT_COLUMNS
+    }
+    for line, cells in rows:
+        where = f"{name}, line {line}"
+        month = _month(cells[age], where)
+        for place, entry in entries.items():
+            _record(entry, month, cells[place], where)
+    return list(entries.values())
+
+
+def _long(sheet: Sheet, rows: _Rows, age: int, share: int, name: str) -> list[Entry]:
+    if {"data_id", "child_id"} & set(sheet.columns):
+        raise _no_shares(name)
+    entries: dict[tuple[str, str, str], Entry] = {}
+    for line, cells in rows:
+        where = f"{name}, line {line}"
+        entry = _entry(sheet, cells, where)
+        entry = entries.setdefault((entry.text, entry.category, entry.item_id), entry)
+        _record(entry, _month(cells[age], where), cells[share], where)
+    return list(entries.values())
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.removesuffix("%").replace(",", ".")) / (100 if "%" in cell else 1)
+    except ValueError:
+        return math.nan
+
+
+def _month(cell: str, where: str) -> int:
+    month = _number(cell)
+    if not (0 <= month < 100 and month.is_integer()):
+        raise WugbenchError(f"{where}: {cell!r} is not an age in whole months.")
+    return int(month)
+
+
+def _record(entry: Entry, month: int, cell: str, where: str) -> None:
+    if cell.lower() in _MISSING:
+        return
+    share = _number(cell)
+    if not 0 <= share <= 1:
+        raise WugbenchError(
+            f"{where}: {cell!r} for {entry.text!r} is not a proportion from 0 to 1. {WHICH_EXPORT}"
+        )
+    if entry.shares.setdefault(month, share) != share:
+        raise WugbenchError(
+            f"{where}: {entry.text!r} has two proportions at {month} months. "
+            "Export one language and one form."
+        )
+
+
+def _plain(text: str, name: str) -> list[Entry]:
+    rows = list(_plain_rows(text))
+    if len(rows) > 2 and len({len(cells) for _, cells in rows}) == 1 and len(rows[0][1]) > 1:
+        raise WugbenchError(
+            f"{name} is a table with no column of words. Title that column 'word'. {WHICH_EXPORT}"
+        )
+    for line, cells in rows:
+        for cell in cells:
+            if len(cell.split()) > _LONGEST_ITEM or not any(map(str.isalpha, cell)):
+                raise WugbenchError(
+                    f"{name}, line {line}: {cell[:40]!r} is not a word or a short phrase. "
+                    f"Give one word a line, or an export. {WHICH_EXPORT}"
+                )
+    return [Entry(cell) for _, cells in rows for cell in cells]
+
+
+def _plain_rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        cells = [cell.strip().strip('"').strip() for cell in _SEPARATOR.split(line)]
+        if any(cells) and not line.lstrip().startswith("#"):
+            yield number, [cell for cell in cells if cell]

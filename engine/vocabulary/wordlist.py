@@ -1,0 +1,230 @@
+"""From the items of a checklist to the words that are scored."""
+
+import hashlib
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wugbench.data import FOLDER
+from wugbench.engine.corpus.decoding import read_text
+from wugbench.engine.vocabulary import english
+from wugbench.engine.vocabulary.cleaning import clean
+from wugbench.engine.vocabulary.wordbank import (
+    PRODUCTION_MONTHS,
+    WHICH_EXPORT,
+    Entry,
+    parse_list,
+)
+
+STARTER = "starter"
+STARTER_TITLE = "starter list (not the CDI)"
+
+_GLOSS = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
+_PLACEHOLDER = re.compile(r"\w['’]s (?:own )?name\b", re.IGNORECASE)
+_FUNCTION_CATEGORY = re.compile(
+    "pronoun|question|preposition|location|quantifier|article|helping|auxiliar|connect"
+)
+_LEFT_OUT_BY_THE_PAPER = ("now", "dont", "hi")
+_PARTS = (("action|verb", "verb"), ("descri|adjective|qualities", "adj"), (r"\w", "noun"))
+
+
+@dataclass(frozen=True)
+class Item:
+    """An entry, and what became of it. `dropped` says why it is not scored, or is empty.
+
+    `forms` are its alternatives as cleaned, and `word` is the list word that it belongs to.
+    """
+
+    text: str
+    category: str
+    forms: tuple[str, ...]
+    word: str
+    dropped: str
+    shares: Mapping[int, float]
+
+    @property
+    def content(self) -> bool:
+        return not self.dropped
+
+
+@dataclass(frozen=True)
+class Word:
+    """What is scored: the items that share a spelling. `parts` holds their parts of speech."""
+
+    name: str
+    forms: tuple[str, ...]
+    items: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ("",)
+
+
+@dataclass(frozen=True)
+class WordList:
+    """A list as loaded, with the choices that decide which of its items count.
+
+    `edits` maps an item to whether the user keeps it; a kept item that the file lacks is added.
+    Beside a machine list, only the `matched` words count, so that both lists are equally long.
+    """
+
+    title: str
+    layout: str
+    entries: list[Entry]
+    digest: str = ""
+    file_notes: tuple[str, ...] = ()
+    phrases: bool = False
+    all_words: bool = False
+    edits: Mapping[str, bool] = field(default_factory=dict)
+    matched: Collection[str] | None = None
+
+    @cached_property
+    def items(self) -> list[Item]:
+        listed = {entry.text for entry in self.entries}
+        added = [Entry(text) for text, keep in self.edits.items() if keep and text not in listed]
+        word_of_id: dict[str, str] = {}
+        items = []
+        for entry in self.entries + added:
+            forms = _alternatives(entry.text)
+            dropped = self._why_dropped(entry, forms)
+            usable = [form for form in forms if self.phrases or " " not in form] or forms
+            forms = forms if dropped else tuple(usable)
+            word = "" if dropped else forms[0]
+            if word and entry.item_id:  # rows with one id are spellings of one item
+                word = word_of_id.setdefault(entry.item_id, word)
+            if word and self.matched is not None and word not in self.matched:
+                word, dropped = "", "not in the machine list"
+            items.append(Item(entry.text, entry.category, forms, word, dropped, entry.shares))
+        return items
+
+    @cached_property
+    def _senses(self) -> dict[str, list[Item]]:
+        senses: dict[str, list[Item]] = {}
+        for item in self.items:
+            if item.content:
+                senses.setdefault(item.word, []).append(item)
+        return senses
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [
+            Word(
+                name,
+                tuple(dict.fromkeys(form for item in items for form in item.forms)),
+                tuple(item.text for item in items),
+                tuple(dict.fromkeys(_part_of_speech(item.category) for item in items)),
+            )
+            for name, items in self._senses.items()
+        ]
+
+    @cached_property
+    def months(self) -> list[int]:
+        return sorted({month for entry in self.entries for month in entry.shares})
+
+    @cached_property
+    def shares(self) -> NDArray[np.float64]:
+        """Words by months, NaN where unreported. Senses of a spelling take the largest share."""
+        table = np.full((len(self._senses), len(self.months)), np.nan)
+        for row, items in zip(table, self._senses.values(), strict=True):
+            for item in items:
+                np.fmax(row, [item.shares.get(month, np.nan) for month in self.months], out=row)
+        return table
+
+    @property
+    def known(self) -> NDArray[np.float64]:
+        """Parents' reports: for each month, the mean share over the words."""
+        return mean_share(self.shares)
+
+    @property
+    def summary(self) -> str:
+        """What was loaded, since an export does not name its form or measure."""
+        ages = f"ages {self.months[0]} to {self.months[-1]} months" if self.months else "no ages"
+        return f"{self.title}: {len(self.items):,} items, {len(self.words):,} words, {ages}"
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self.file_notes)
+        if self.months and self.months != list(PRODUCTION_MONTHS):
+            notes.append(
+                f"{self.title} covers {len(self.months)} ages from {self.months[0]} to "
+                f"{self.months[-1]} months, not the production form's 16 to 30, so it may be "
+                f"another form or measure. {WHICH_EXPORT}"
+            )
+        if 2 * len(self.words) < len(self.items):
+            notes.append(
+                f"Only {len(self.words):,} of the {len(self.items):,} items in {self.title} are "
+                "content words. --all-words scores function words too."
+            )
+        return notes
+
+    def _why_dropped(self, entry: Entry, forms: tuple[str, ...]) -> str:
+        if not forms:
+            return "no letters from a to z"
+        if entry.text in self.edits:
+            return "" if self.edits[entry.text] else "dropped by you"
+        if _PLACEHOLDER.search(entry.text):
+            return "stands for a name"
+        # Whoever writes a plain list has chosen its words.
+        if not (self.all_words or self.layout == "plain") and (why := _not_content(entry, forms)):
+            return why
+        if not self.phrases and all(" " in form for form in forms):
+            return "phrase (--compounds keeps it)"
+        return ""
+
+
+def load_word_list(path: Path | str | None = None) -> WordList:
+    """A Wordbank export or a plain list. None, or "starter", gives the list that ships."""
+    if path is None or (str(path) == STARTER and not Path(path).exists()):
+        return word_list_of(read_text(FOLDER / "starter-words.csv"), STARTER_TITLE)
+    return word_list_of(read_text(Path(path)), str(path))
+
+
+def word_list_of(text: str, name: str) -> WordList:
+    entries, layout, notes = parse_list(text, name)
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    return WordList(Path(name).name, layout, entries, digest, tuple(notes))
+
+
+def mean_share(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The mean of each column over the words that have a report, or NaN."""
+    reported = (~np.isnan(shares)).sum(axis=0)
+    mean: NDArray[np.float64] = np.nansum(shares, axis=0) / np.where(reported, reported, np.nan)
+    return mean
+
+
+def clean_form(text: str) -> str:
+    """A form as typed in a list or by the user. The parts of a compound are words of a phrase."""
+    return clean(text.replace("+", " ").replace("_", " "))
+
+
+def _alternatives(text: str) -> tuple[str, ...]:
+    forms = (clean_form(part) for part in _GLOSS.sub(" ", text).split("/"))
+    return tuple(dict.fromkeys(form for form in forms if form))
+
+
+def _not_content(entry: Entry, forms: tuple[str, ...]) -> str:
+    """The category decides. In an export that has none, the word and its gloss do."""
+    category = entry.category.lower()
+    if category:
+        sound, function = "sound" in category, bool(_FUNCTION_CATEGORY.search(category))
+    else:
+        gloss = "".join(map("".join, _GLOSS.findall(entry.text))).lower()
+        sound = english.SOUNDS.issuperset(forms[0].split())
+        function = "aux" in gloss if gloss else _is_function_item(forms)
+    if sound or function:
+        return "sound" if sound else "function word"
+    return "left out by the paper" if forms[0] in _LEFT_OUT_BY_THE_PAPER else ""
+
+
+def _is_function_item(forms: tuple[str, ...]) -> bool:
+    closed = english.FUNCTION_WORDS - english.CONTENT_ON_THE_CHECKLIST - {"now"}
+    return any(
+        form in closed or form in ("dont", "a lot") or form.endswith((" to", " of"))
+        for form in forms
+    )
+
+
+def _part_of_speech(category: str) -> str:
+    return next((part for name, part in _PARTS if re.search(name, category.lower())), "")
