@@ -35,3 +35,7 @@ class View:
     table: Table
     plot: Plot | None = None
     data: Table | None = None
+
+    def table_for(self, suffix: str) -> Table:
+        """The table to save in a file with this ending."""
+        return self.data if self.data and suffix.lower() == ".csv" else self.table

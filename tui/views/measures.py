@@ -1,6 +1,7 @@
 """Each measure of the productivity study, ready for the shell, the app or a report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from rich.console import RenderableType
 
@@ -28,7 +29,7 @@ def overlap_view(inquiry: Inquiry) -> View:
     else:
         strips = humans.PercentileStrips(ranked) if ranked else None
         parts = [table, overlap.group_table(study), plot, strips]
-    return View(study, [*parts, summary(study)], table, plot, overlap.data_table(study))
+    return View(None, [*parts, summary(study)], table, plot, overlap.data_table(study))
 
 
 def _humans_view(inquiry: Inquiry) -> View:
@@ -87,3 +88,18 @@ MEASURES: dict[str, Callable[[Inquiry], View]] = {
     "bias": bias_view,
     "tpr": tpr_view,
 }
+
+
+def study_document(inquiry: Inquiry, views: Mapping[str, View]) -> dict[str, object]:
+    """The study as JSON, with each further measure under its name."""
+    study = inquiry.study
+    samples = [{"name": one.name, **vars(one)} for one in study.samples]
+    for sample in samples:
+        del sample["voices"]
+    provenance = study.provenance
+    if "age" in views:
+        options = {**provenance.options, "months": inquiry.months}
+        provenance = replace(provenance, options=options, seed=inquiry.seed)
+    measures = {name: view.document for name, view in views.items() if view.document is not None}
+    own = {"samples": samples, "summary": summary(study), "provenance": provenance}
+    return {**vars(study), **own, **measures}

@@ -1,0 +1,111 @@
+"""`wugbench overlap`: the productivity study."""
+
+from typing import Annotated
+
+import typer
+
+from wugbench.annotations.pair_sources import PairOptions, load_pairs
+from wugbench.annotations.sources import Sources
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.pairs.rules import DEFAULT_RULE
+from wugbench.engine.pairs.table import PairTable
+from wugbench.engine.productivity.development import AGE_BAND_MONTHS
+from wugbench.engine.productivity.settings import Settings
+from wugbench.engine.productivity.study import study_overlap
+from wugbench.tui.commands import options, output
+from wugbench.tui.views.inquiry import Inquiry
+from wugbench.tui.views.measures import MEASURES, study_document
+
+Zipf = Annotated[
+    str | None,
+    typer.Option(
+        metavar="own|shared|A",
+        help="The Zipf exponent of the expected overlap. "
+        "Default: shared in transcripts, own for text, 1 for other rules.",
+    ),
+]
+Bias = Annotated[
+    str | None,
+    typer.Option(
+        metavar="own|B",
+        help="The bias of the expected overlap. Default: 0.82, and own for other rules.",
+    ),
+]
+Reference = Annotated[
+    list[str] | None,
+    typer.Option(metavar="SOURCE", help="Rank among these people, not the shipped samples."),
+]
+Measure = Annotated[
+    str, typer.Option(metavar="NAMES", help=f"What to show: a comma list of {', '.join(MEASURES)}.")
+]
+Months = Annotated[int, typer.Option(metavar="N", min=1, help="The width of an age band.")]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed of the bootstrap by age.")]
+Raw = Annotated[bool, typer.Option("--raw", help="Leave a stored corpus's corrections out.")]
+
+
+def overlap(
+    sources: options.Sources = None,
+    measure: Measure = "overlap",
+    compounds: options.Compounds = False,
+    tagger: options.Tagger = None,
+    rule: options.Rule = DEFAULT_RULE,
+    zipf: Zipf = None,
+    bias: Bias = None,
+    by: options.By = "",
+    split: options.Split = None,
+    speaker: options.Speaker = "",
+    role: options.Role = "",
+    register: options.Register = None,
+    reference: Reference = None,
+    months: Months = AGE_BAND_MONTHS,
+    seed: Seed = 0,
+    raw: Raw = False,
+    lines: options.Lines = False,
+    skip_bad: options.SkipBad = False,
+    text_column: options.TextColumn = "",
+    age_unit: options.AgeUnit = None,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+    out: options.Out = None,
+) -> None:
+    """Test whether as many nouns occur with both determiners as a productive grammar predicts."""
+    selection = options.selection(by, split, speaker, role, register)
+    settings, names = parse_settings(zipf, bias), _measure_names(measure)
+    if out and len(names) > 1:
+        raise typer.BadParameter("it saves one measure at a time", param_hint="--out")
+    reading = options.read_options(lines, skip_bad, text_column, age_unit)
+
+    def pairs_of(given: list[str], label: str) -> PairTable:
+        with output.progress_bar(label) as progress:
+            found = Sources(given, reading, workspace)
+            return load_pairs(found, PairOptions(tagger, rule, compounds), progress, raw=raw)
+
+    table = pairs_of(options.sources_of(sources), "Finding pairs")
+    people = pairs_of(reference, "Reading the reference") if reference else None
+    study = study_overlap(table, selection, settings, people)
+    inquiry = Inquiry(table, selection, study, months, seed)
+    views = {name: MEASURES[name](inquiry) for name in names}
+    first = views[names[0]]
+    output.deliver(
+        study_document(inquiry, views),
+        [part for view in views.values() for part in view.parts],
+        as_json=as_json,
+        out=out,
+        table=first.table_for(out.suffix if out else ""),
+        plot=first.plot,
+        notes=study.notes,
+    )
+
+
+def parse_settings(zipf: str | None, bias: str | None) -> Settings:
+    try:
+        return Settings.parse(zipf, bias)
+    except WugbenchError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+def _measure_names(typed: str) -> tuple[str, ...]:
+    names = options.comma_list(typed.lower())
+    if not names or not set(names) <= set(MEASURES):
+        raise typer.BadParameter(f"choose from {', '.join(MEASURES)}", param_hint="--measure")
+    return names
