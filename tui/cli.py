@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from wugbench import __version__
+from wugbench.annotations.defaults import ANNOTATOR_VARIABLE, WORKSPACE_VARIABLE
 from wugbench.engine.errors import WugbenchError
 from wugbench.tui.commands import options
 
@@ -79,9 +80,9 @@ def wugbench(
 ) -> None:
     """Compare how children and language models use words. With no command, open the app."""
     if workspace:
-        os.environ[options.WORKSPACE_VARIABLE] = str(workspace)
+        os.environ[WORKSPACE_VARIABLE] = str(workspace)
     if annotator:
-        os.environ[options.ANNOTATOR_VARIABLE] = annotator
+        os.environ[ANNOTATOR_VARIABLE] = annotator
     if version:
         print(f"wugbench {__version__}")
         raise typer.Exit

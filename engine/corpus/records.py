@@ -178,7 +178,7 @@ def _texts(records: Iterator[Record], path: str, unit: str) -> Iterator[Document
         first = next(run)
         age = _age(first, path, unit)
         voice = Voice(path, age_months=age, child_age_months=age, condition=condition)
-        texts = (record.text for record in chain([first], run))  # noqa: B031
+        texts = (record.text for record in chain([first], run))
         yield from documents_of(path, voice, chain.from_iterable(t.split("\n\n") for t in texts))
 
 

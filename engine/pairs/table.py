@@ -1,11 +1,14 @@
 """Pairs as plain arrays: what the statistics read, wherever the pairs came from."""
 
-from dataclasses import dataclass
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wugbench.engine.corpus.model import Voice
+from wugbench.engine.errors import WugbenchError
 from wugbench.engine.provenance import Provenance
 
 
@@ -24,4 +27,66 @@ class PairTable:
     noun: NDArray[np.int32]
     rule: str = "the-a"
     notes: tuple[str, ...] = ()
-    provenance: Provenance = Provenance()  # noqa: RUF009
+    provenance: Provenance = Provenance()
+
+
+class TableBuilder:
+    """Collects pairs document by document, at nine bytes each."""
+
+    def __init__(self, members: tuple[str, str]) -> None:
+        self._members = members
+        self._voices: list[Voice] = []
+        self._nouns: dict[str, int] = {}
+        self._voice, self._determiner, self._noun = array("i"), array("b"), array("i")
+
+    def add(self, voices: Sequence[Voice], pairs: Iterable[tuple[str, str, str]]) -> None:
+        """One document's voices, and its pairs as (speaker, determiner, noun)."""
+        numbers = {voice.speaker: len(self._voices) + n for n, voice in enumerate(voices)}
+        self._voices += voices
+        for speaker, determiner, noun in pairs:
+            self._voice.append(numbers[speaker])
+            self._determiner.append(self._members.index(determiner))
+            self._noun.append(self._nouns.setdefault(noun, len(self._nouns)))
+
+    def table(self, rule: str, notes: tuple[str, ...], provenance: Provenance) -> PairTable:
+        return PairTable(
+            tuple(self._voices),
+            self._members,
+            tuple(self._nouns),
+            np.array(self._voice, np.int32),
+            np.array(self._determiner, np.int8),
+            np.array(self._noun, np.int32),
+            rule,
+            notes,
+            provenance,
+        )
+
+
+def join_tables(tables: Sequence[PairTable]) -> PairTable:
+    """Several sources' tables as one, in order."""
+    first = tables[0]
+    if len(tables) == 1:
+        return first
+    if any(table.members != first.members for table in tables):
+        raise WugbenchError(f"These sources have different rules that are all named {first.rule}.")
+    nouns = list(dict.fromkeys(noun for table in tables for noun in table.nouns))
+    numbers = {noun: number for number, noun in enumerate(nouns)}
+    offsets = np.cumsum([0, *(len(table.voices) for table in tables[:-1])]).tolist()
+    provenances = [table.provenance for table in tables]
+    return replace(
+        first,
+        voices=tuple(voice for table in tables for voice in table.voices),
+        nouns=tuple(nouns),
+        voice=np.concatenate([t.voice + n for t, n in zip(tables, offsets, strict=True)]),
+        determiner=np.concatenate([table.determiner for table in tables]),
+        noun=np.concatenate(
+            [np.array([numbers[n] for n in t.nouns], np.int32)[t.noun] for t in tables]
+        ),
+        notes=tuple(note for table in tables for note in table.notes),
+        provenance=replace(
+            first.provenance,
+            inputs={name: digest for p in provenances for name, digest in p.inputs.items()},
+            tagger="; ".join(dict.fromkeys(p.tagger for p in provenances if p.tagger)),
+            corrections=sum(p.corrections for p in provenances),
+        ),
+    )

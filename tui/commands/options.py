@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from wugbench.annotations.defaults import ANNOTATOR_VARIABLE, WORKSPACE_VARIABLE
+from wugbench.annotations.defaults import workspace_path as workspace_path
 from wugbench.engine.errors import WugbenchError
 
 if TYPE_CHECKING:
+    from wugbench.annotations import sources
+    from wugbench.annotations.workspace import Workspace
     from wugbench.engine.corpus.reading import ReadOptions
     from wugbench.engine.corpus.samples import Selection
 
-WORKSPACE_VARIABLE = "WUGBENCH_WORKSPACE"
-ANNOTATOR_VARIABLE = "WUGBENCH_ANNOTATOR"
 _OUT_SUFFIXES = (".csv", ".md", ".tex", ".png", ".svg", ".pdf")
 
 
@@ -104,8 +106,20 @@ Rule = Annotated[
 ]
 
 
-def workspace_path(given: Path | None = None) -> Path:
-    return (given or Path(os.environ.get(WORKSPACE_VARIABLE) or "wugbench.db")).expanduser()
+def open_workspace(
+    given: Path | None, annotator: str | None = None, *, create: bool = False
+) -> "Workspace":
+    from wugbench.annotations.workspace import Workspace
+
+    return Workspace(given, annotator=annotator, create=create)
+
+
+def open_sources(
+    given: list[str] | None, workspace: Path | None, reading: "ReadOptions"
+) -> "sources.Sources":
+    from wugbench.annotations.sources import Sources
+
+    return Sources(sources_of(given), reading, workspace)
 
 
 def sources_of(given: list[str] | None) -> list[str]:

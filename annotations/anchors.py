@@ -1,0 +1,137 @@
+"""Finding a corrected line again after its file has changed."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+_WIDEST_CONTEXT = 8
+_NEARBY_LINES = 25
+
+
+class Anchor(NamedTuple):
+    """A word of a corpus, by content. `repeat` counts identical earlier lines of its file.
+
+    `context` is `line:repeats:previous:next:before:after`: the hashes of the line and its two
+    neighbours, the number of identical lines, and for each side the shortest run of lines
+    (`length-hash`) that no identical line shares.
+    """
+
+    path: str
+    speaker: str
+    line: str
+    word: str
+    occurrence: int
+    repeat: int
+    context: str
+
+
+def line_hash(speaker: str, raw: str) -> int:
+    """Stored anchors depend on this value, so it must never change."""
+    data = f"{speaker} {' '.join(raw.split())}".encode()
+    return zlib.crc32(data) << 32 | zlib.adler32(data)
+
+
+class Context(NamedTuple):
+    line: int
+    repeats: int
+    previous: int
+    next: int
+    before: str
+    after: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Context":
+        """Raises ValueError for anything that `str` did not write."""
+        line, repeats, previous, following, before, after = text.split(":")
+        hashes = [int(number, 16) for number in (line, previous, following)]
+        lengths = [int(run.partition("-")[0]) for run in (before, after) if run]
+        if not all(0 <= h < 2**64 for h in hashes) or max(lengths, default=0) > _WIDEST_CONTEXT:
+            raise ValueError(text)
+        return cls(hashes[0], int(repeats), hashes[1], hashes[2], before, after)
+
+    def __str__(self) -> str:
+        return f"{self.line:x}:{self.repeats}:{self.previous:x}:{self.next:x}:{self.before}:{self.after}"
+
+
+class Lines:
+    """One file's lines as hashes. Past either end, a line's hash is 0."""
+
+    def __init__(self, lines: Iterable[tuple[str, str]]) -> None:
+        self._hashes = np.fromiter((line_hash(*line) for line in lines), np.uint64)
+        self._twins: dict[int, list[int]] = {}
+        self._runs: dict[tuple[int, int, int], Counter[str]] = {}
+
+    def describe(self, index: int) -> tuple[int, str]:
+        """The `repeat` and `context` of the line at `index`."""
+        line = self._at(index)
+        twins = self._identical(line)
+        context = Context(
+            line,
+            len(twins),
+            self._at(index - 1),
+            self._at(index + 1),
+            self._own_run(index, -1),
+            self._own_run(index, 1),
+        )
+        return twins.index(index), str(context)
+
+    def find(self, anchor: Anchor, *, same_path: bool = True) -> int | None:
+        """Where the anchored line is now, or None if that is no longer certain."""
+        context = Context.parse(anchor.context)
+        twins = self._identical(context.line)
+        before, after = (
+            self._with_run(twins, context.before, -1),
+            self._with_run(twins, context.after, 1),
+        )
+        if len(before & after) == 1:
+            return (before & after).pop()
+        pointed_at = before | after
+        if len(twins) == context.repeats > anchor.repeat:
+            same = twins[anchor.repeat]
+            alone = same_path and len(twins) == 1
+            if alone or (pointed_at <= {same} and self._between(same, context)):
+                return same
+        # Once a twin has gone, one side alone proves nothing: the lost line may be this one.
+        if same_path and len(twins) >= context.repeats and len(pointed_at) == 1:
+            return pointed_at.pop()
+        return None
+
+    def _at(self, index: int) -> int:
+        return int(self._hashes[index]) if 0 <= index < len(self._hashes) else 0
+
+    def _identical(self, line: int) -> list[int]:
+        if line not in self._twins:
+            self._twins[line] = np.flatnonzero(self._hashes == np.uint64(line)).tolist()
+        return self._twins[line]
+
+    def _run(self, index: int, direction: int, length: int) -> str:
+        hashes = (self._at(index + direction * step) for step in range(1, length + 1))
+        return f"{length}-{zlib.crc32(b''.join(h.to_bytes(8) for h in hashes)):x}"
+
+    def _own_run(self, index: int, direction: int) -> str:
+        line = self._at(index)
+        for length in (1, 2, 4, _WIDEST_CONTEXT):
+            key = (line, direction, length)
+            if key not in self._runs:
+                self._runs[key] = Counter(
+                    self._run(twin, direction, length) for twin in self._identical(line)
+                )
+            if self._runs[key][run := self._run(index, direction, length)] == 1:
+                return run
+        return ""
+
+    def _with_run(self, twins: list[int], run: str, direction: int) -> set[int]:
+        if not run:
+            return set()
+        length = int(run.partition("-")[0])
+        return {twin for twin in twins if self._run(twin, direction, length) == run}
+
+    def _between(self, index: int, context: Context) -> bool:
+        """Whether the line's old neighbours still stand close by, each on its own side."""
+        steps = range(1, _NEARBY_LINES + 1)
+        return any(self._at(index - step) == context.previous for step in steps) and any(
+            self._at(index + step) == context.next for step in steps
+        )

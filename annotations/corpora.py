@@ -1,0 +1,236 @@
+"""A stored corpus, read back."""
+
+import json
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeVar
+
+from wugbench.annotations.anchors import Anchor, Lines
+from wugbench.annotations.database import Database, position, span
+from wugbench.engine.corpus.model import Document, Utterance, Voice
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.parallel import parallel_map
+from wugbench.engine.progress import Progress, silent
+
+Result = TypeVar("Result")
+
+_BATCH_UTTERANCES = 4000
+_COLUMNS = "id, name, added_at, sources, root, digest, notes, files, words"
+
+
+class Token(NamedTuple):
+    """The nth `word` of an utterance. Utterances are numbered through the corpus from 0."""
+
+    utterance: int
+    word: str
+    occurrence: int = 0
+
+
+class Line(NamedTuple):
+    """An utterance with its number and its speaker."""
+
+    number: int
+    voice: Voice
+    text: str
+    raw: str
+    mor: str
+
+
+class _Part(NamedTuple):
+    path: str
+    languages: str
+    first: int
+    utterances: int
+
+
+@dataclass(frozen=True)
+class CorpusInfo:
+    """`id` changes whenever the corpus is added again."""
+
+    id: int
+    name: str
+    added_at: str
+    sources: tuple[str, ...]
+    root: str
+    digest: str
+    notes: tuple[str, ...]
+    files: int
+    words: int
+
+
+def corpus_infos(db: Database, condition: str = "builder IS NULL") -> list[CorpusInfo]:
+    return [
+        CorpusInfo(
+            id_, name, at, tuple(json.loads(sources)), root, digest, tuple(json.loads(notes)), *size
+        )
+        for id_, name, at, sources, root, digest, notes, *size in db.rows(
+            f"SELECT {_COLUMNS} FROM corpus_rows WHERE {condition} ORDER BY name"
+        )
+    ]
+
+
+class Corpus:
+    """One stored version of a corpus. It never changes, so what is read from it is cached."""
+
+    def __init__(self, db: Database, info: CorpusInfo) -> None:
+        self.db, self.info = db, info
+        self.id, self.name = info.id, info.name
+        self._first, self._last = span(info.id)
+        self._file = lru_cache(maxsize=8)(self._read_file)
+
+    def check_current(self) -> None:
+        current = "SELECT id FROM corpus_rows WHERE name = ? AND builder IS NULL"
+        if self.db.value(current, [self.name]) != self.id:
+            raise WugbenchError(f"@{self.name} was removed or added again meanwhile. Try again.")
+
+    @cached_property
+    def _parts(self) -> list[_Part]:
+        rows = self.db.rows(
+            "SELECT path, languages, first_utterance, utterances FROM document_rows "
+            "WHERE id BETWEEN ? AND ?",
+            span(self.id),
+        )
+        return [_Part(path, languages, position(first), n) for path, languages, first, n in rows]
+
+    @cached_property
+    def _voice_rows(self) -> list[tuple[int, Voice]]:
+        rows = self.db.rows(
+            "SELECT document, speaker, role, child, age_months, child_age_months, condition, words "
+            "FROM voice_rows WHERE id BETWEEN ? AND ?",
+            span(self.id),
+        )
+        parts, first = self._parts, self._first
+        return [(row[0] - first, Voice(parts[row[0] - first].path, *row[1:])) for row in rows]
+
+    @cached_property
+    def voices(self) -> tuple[Voice, ...]:
+        """Every document's voices, in order."""
+        return tuple(voice for _, voice in self._voice_rows)
+
+    def documents(self, progress: Progress = silent) -> Iterator[Document]:
+        voices: defaultdict[int, dict[str, Voice]] = defaultdict(dict)
+        for number, voice in self._voice_rows:
+            voices[number][voice.speaker] = voice
+        codes = {self._first + index: voice.speaker for index, voice in enumerate(self.voices)}
+        for number, part in enumerate(self._parts):
+            rows = self.db.rows(
+                "SELECT voice, coalesce(text, raw), raw, mor, is_foreign FROM utterance_rows "
+                "WHERE id >= ?1 AND id < ?1 + ?2",
+                [self._first + part.first, part.utterances],
+            )
+            if len(rows) < part.utterances:
+                self.check_current()
+            utterances = [Utterance(codes[v], t, raw, mor, bool(f)) for v, t, raw, mor, f in rows]
+            yield Document(part.path, voices[number], utterances, tuple(part.languages.split()))
+            progress(number + 1, len(self._parts))
+
+    def map(
+        self, work: Callable[[list[Document]], Result], progress: Progress = silent
+    ) -> Iterator[Result]:
+        """`work` applied to consecutive batches of documents, on every core and in order."""
+
+        def batches() -> Iterator[list[Document]]:
+            batch: list[Document] = []
+            for document in self.documents(progress):
+                batch.append(document)
+                size = sum(
+                    max(len(d.utterances), sum(v.words for v in d.voices.values()) // 10)
+                    for d in batch
+                )
+                if size > _BATCH_UTTERANCES or len(batch) > 200:
+                    yield batch
+                    batch = []
+            if batch:
+                yield batch
+
+        return parallel_map(work, batches())
+
+    def lines(self, numbers: Iterable[int]) -> list[Line]:
+        """The utterances with these numbers, in the order asked."""
+        wanted = [int(number) for number in numbers]
+        rows = self.db.rows(
+            "SELECT voice, coalesce(text, raw), raw, mor FROM json_each(?) j "
+            "JOIN utterance_rows u ON u.id = j.value + ? ORDER BY j.key",
+            [json.dumps(wanted), self._first],
+        )
+        if len(rows) < len(wanted):
+            self.check_current()
+        return [
+            Line(number, self.voices[position(voice)], *texts)
+            for number, (voice, *texts) in zip(wanted, rows, strict=True)
+        ]
+
+    def around(self, number: int, before: int, after: int) -> list[Line]:
+        """An utterance and its neighbours in the same file."""
+        first, end = self._files[self._path_of(number)]
+        return self.lines(range(max(first, number - before), min(end, number + after + 1)))
+
+    def anchor(self, token: Token) -> Anchor:
+        path = self._path_of(token.utterance)
+        (line,) = self.lines([token.utterance])
+        first, _ = self._files[path]
+        repeat, context = self._file(path).describe(token.utterance - first)
+        within = path.removeprefix(self.info.root)
+        return Anchor(
+            within, line.voice.speaker, line.raw, token.word, token.occurrence, repeat, context
+        )
+
+    def locate(self, anchor: Anchor) -> int | None:
+        """The number of the anchored utterance, or None if it cannot be told."""
+        path = self.info.root + anchor.path
+        paths = [path] if path in self._files else self._renamed(anchor.path)
+        same_path = path in self._files or (len(paths) == 1 and _nested(paths[0], anchor.path))
+        found = [
+            self._files[path][0] + index
+            for path in paths
+            if (index := self._file(path).find(anchor, same_path=same_path)) is not None
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def _renamed(self, old: str) -> list[str]:
+        """Files that the old one may have become: those of its name, in whatever folder."""
+        namesakes = self._by_name.get(old.rpartition("/")[2].casefold(), [])
+        return [path for path in namesakes if _nested(path, old)] or namesakes
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._files:
+            paths[path.rpartition("/")[2].casefold()].append(path)
+        return paths
+
+    @cached_property
+    def _files(self) -> dict[str, tuple[int, int]]:
+        """The range of utterance numbers of each file."""
+        extents: dict[str, tuple[int, int]] = {}
+        for part in self._parts:
+            extents[part.path] = (
+                extents.get(part.path, (part.first,))[0],
+                part.first + part.utterances,
+            )
+        return extents
+
+    def _path_of(self, number: int) -> str:
+        return self._parts[bisect_right(self._parts, number, key=lambda part: part.first) - 1].path
+
+    def _read_file(self, path: str) -> Lines:
+        first, end = self._files[path]
+
+        def lines() -> Iterator[tuple[str, str]]:
+            for start in range(first, end, 20_000):
+                for voice, raw in self.db.rows(
+                    "SELECT voice, raw FROM utterance_rows WHERE id >= ? AND id < ?",
+                    [self._first + start, self._first + min(start + 20_000, end)],
+                ):
+                    yield self.voices[position(voice)].speaker, raw
+
+        return Lines(lines())
+
+
+def _nested(path: str, old: str) -> bool:
+    """Whether this is the old file seen from a folder higher or lower, as in a zip."""
+    shorter, longer = sorted((path, old), key=len)
+    return "/" in shorter and longer.endswith(f"/{shorter}")

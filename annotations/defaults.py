@@ -1,0 +1,19 @@
+"""Which workspace, and whose corrections, when the user does not say."""
+
+import getpass
+import os
+from pathlib import Path
+
+WORKSPACE_VARIABLE = "WUGBENCH_WORKSPACE"
+ANNOTATOR_VARIABLE = "WUGBENCH_ANNOTATOR"
+
+
+def workspace_path(given: str | os.PathLike[str] | None = None) -> Path:
+    return Path(given or os.environ.get(WORKSPACE_VARIABLE) or "wugbench.db").expanduser()
+
+
+def default_annotator() -> str:
+    try:
+        return os.environ.get(ANNOTATOR_VARIABLE, "").strip() or getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return f"user{os.getuid()}"

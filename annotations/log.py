@@ -1,0 +1,242 @@
+"""The append-only log of corrections, with undo."""
+
+import json
+import uuid
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from wugbench.annotations.corpora import Corpus, Token
+from wugbench.annotations.database import Database, now, span
+from wugbench.annotations.entries import (
+    ANCHOR_COLUMNS,
+    FLAG,
+    LOG_COLUMNS,
+    REDO,
+    UNDO,
+    Entry,
+    Verdict,
+    by_target,
+    canonical,
+    read_entries,
+    verdict_of,
+    verdicts,
+)
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.progress import Progress, silent
+
+Listener = Callable[[str, str, Collection[Token] | None], None]
+"""Told, inside the transaction, the corpus, layer and tokens that changed (None: any token)."""
+
+INSERT_ENTRY = (
+    f"INSERT INTO correction_log ({', '.join(LOG_COLUMNS)}) "
+    f"VALUES ({', '.join('?' * len(LOG_COLUMNS))})"
+)
+_NO_ANCHOR = (None,) * len(ANCHOR_COLUMNS)
+
+
+@dataclass(frozen=True)
+class Change:
+    """A judgement to record, on a token or else as a rule with a condition."""
+
+    action: str
+    token: Token | None = None
+    condition: dict[str, Any] | None = None
+    value: dict[str, Any] = field(default_factory=dict)
+    note: str = ""
+
+
+class Log:
+    """A layer is one kind of audit, such as `pairs:the-a` or `cdi`."""
+
+    def __init__(self, db: Database, annotator: str, listener: Listener) -> None:
+        self.db, self.annotator, self.listener = db, annotator, listener
+
+    def revision(self) -> int:
+        """A number that rises with every change to the log, by anyone."""
+        return int(
+            self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'correction_log'") or 0
+        )
+
+    def record(
+        self,
+        corpus: Corpus | str,
+        layer: str,
+        changes: Sequence[Change],
+        *,
+        seen: int | None = None,
+        bulk: bool = False,
+        progress: Progress = silent,
+    ) -> None:
+        """Record the changes as one step, on disk before this returns.
+
+        They replace the annotator's own earlier entries, and other people's up to the revision
+        `seen` (default: all). A differing entry that was not seen becomes a conflict.
+        Rules need only a name for `corpus`; the empty name makes them the whole workspace's.
+        """
+        name = corpus if isinstance(corpus, str) else corpus.name
+        tokens = [change.token for change in changes if change.token]
+        anchors = {}
+        if isinstance(corpus, Corpus):
+            for token in sorted(tokens):
+                anchors[token] = corpus.anchor(token)
+                progress(len(anchors), len(tokens))
+        step, made_at = str(uuid.uuid4()), now()
+        with self.db.writing():
+            entries = self.rule_entries(name, layer) if len(tokens) < len(changes) else []
+            if isinstance(corpus, Corpus):
+                corpus.check_current()
+                entries += self.token_entries(corpus, layer, tokens)
+            earlier = {group[0].target: group for group in by_target(entries)}
+            for change in changes:
+                condition = None if change.token else canonical(change.condition)
+                replaced = [
+                    entry.uuid
+                    for entry in earlier.get(change.token or condition, ())
+                    if entry.annotator == self.annotator or seen is None or entry.id <= seen
+                    if change.action != FLAG
+                ]
+                who = (str(uuid.uuid4()), step, made_at, self.annotator, name, layer)
+                what = (
+                    change.action,
+                    canonical(change.value),
+                    change.note,
+                    bulk,
+                    " ".join(replaced),
+                )
+                where = anchors[change.token] if change.token else _NO_ANCHOR
+                self.db.rows(INSERT_ENTRY, (*who, *what, condition, *where))
+                if change.token and isinstance(corpus, Corpus):
+                    self.db.rows(
+                        "INSERT INTO placements VALUES (last_insert_rowid(), ?)",
+                        [span(corpus.id)[0] + change.token.utterance],
+                    )
+            self.listener(name, layer, tokens if len(tokens) == len(changes) else None)
+
+    def token_entries(
+        self, corpus: Corpus, layer: str, tokens: Iterable[Token] | None = None
+    ) -> list[Entry]:
+        """Placed entries that are not undone: all, or those in the utterances of `tokens`."""
+        if tokens is None:
+            where, parameters = "utterance BETWEEN ? AND ?", list[object](span(corpus.id))
+        else:
+            first = span(corpus.id)[0]
+            where = "utterance IN (SELECT value FROM json_each(?))"
+            parameters = [json.dumps([first + int(token.utterance) for token in tokens])]
+        return read_entries(self.db, f"{where} AND layer = ? AND NOT undone", [*parameters, layer])
+
+    def rule_entries(self, corpus: str, layer: str) -> list[Entry]:
+        return read_entries(
+            self.db,
+            "id IN (SELECT id FROM correction_log INDEXED BY correction_rules "
+            "WHERE condition IS NOT NULL AND corpus = ? AND layer = ?) AND NOT undone",
+            [corpus, layer],
+        )
+
+    def token_verdicts(self, corpus: Corpus, layer: str) -> dict[Token, Verdict]:
+        groups = by_target(self.token_entries(corpus, layer))
+        return {token: verdict_of(group) for group in groups if (token := group[0].token)}
+
+    def rules(self, corpus: str, layer: str) -> list[Entry]:
+        """The rules in force, oldest first: one for each condition."""
+        standing = (verdict.entry for verdict in verdicts(self.rule_entries(corpus, layer)))
+        return sorted(filter(None, standing), key=lambda entry: entry.id)
+
+    def entries(
+        self, corpus: str | None = None, layer: str | None = None, *, undone: bool = False
+    ) -> list[Entry]:
+        """Every judgement and rule, replaced ones too; with `undone`, also those taken back."""
+        where = "coalesce(corpus = ?, 1) AND coalesce(layer = ?, 1) AND (? OR NOT undone)"
+        return read_entries(self.db, where, [corpus, layer, undone])
+
+    def count(self, corpus: str, layer: str | None = None) -> int:
+        """The number of judgements and rules in force, for a result's provenance."""
+        return int(
+            self.db.value(
+                "WITH live AS (SELECT * FROM corrections WHERE corpus = ?1 AND NOT undone "
+                "AND coalesce(layer = ?2, 1) AND NOT orphaned AND action != ?3) "
+                "SELECT count(*) FROM (SELECT DISTINCT layer, utterance, word, occurrence, "
+                "condition FROM live)",
+                [corpus, layer, FLAG],
+            )
+        )
+
+    def orphans(self, corpus: str, layer: str | None = None) -> int:
+        """The number of corrected tokens that can no longer be found in the corpus."""
+        return int(
+            self.db.value(
+                "SELECT count(*) FROM (SELECT DISTINCT path, word, occurrence, repeat, context FROM "
+                "corrections WHERE corpus = ? AND coalesce(layer = ?, 1) AND orphaned AND NOT undone)",
+                [corpus, layer],
+            )
+        )
+
+    def undo(self, corpus: str | None = None, layer: str | None = None) -> list[Entry]:
+        """Take back this annotator's last step that still stands, and return its entries."""
+        with self.db.writing():
+            return self._turn(UNDO, self._last("NOT undone", corpus, layer))
+
+    def redo(self, corpus: str | None = None, layer: str | None = None) -> list[Entry]:
+        """Restore the step last taken back, unless this annotator has corrected more since."""
+        with self.db.writing():
+            newest = self._last("1", corpus, layer)
+            found = self.db.rows(
+                "SELECT t.step, t.corpus, l.id FROM step_turns t JOIN correction_log l "
+                "ON l.id = t.entry WHERE t.turns % 2 AND l.annotator = ? AND l.id > ? "
+                "AND coalesce(l.corpus = ?, 1) AND coalesce(l.layer = ?, 1) "
+                "ORDER BY l.id DESC LIMIT 1",
+                [self.annotator, newest[0][2] if newest else 0, corpus, layer],
+            )
+            return self._turn(REDO, found)
+
+    def withdraw(self, entry: Entry) -> list[Entry]:
+        """Take back the step of any entry that stands, however old and whoever made it."""
+        with self.db.writing():
+            standing = "SELECT step, corpus, id FROM corrections WHERE id = ? AND NOT undone"
+            return self._turn(UNDO, self.db.rows(standing, [entry.id]))
+
+    def _last(self, where: str, corpus: str | None, layer: str | None) -> list[Any]:
+        return self.db.rows(
+            f"SELECT step, corpus, id FROM corrections WHERE {where} AND annotator = ? "
+            "AND coalesce(corpus = ?, 1) AND coalesce(layer = ?, 1) ORDER BY id DESC LIMIT 1",
+            [self.annotator, corpus, layer],
+        )
+
+    def _turn(self, action: str, found: list[Any]) -> list[Entry]:
+        if not found:
+            raise WugbenchError(f"Nothing to {action} for {self.annotator}.")
+        step, corpus, _ = found[0]
+        entries = read_entries(self.db, "step = ? AND +corpus = ?", [step, corpus])
+        layer = entries[0].layer
+        turns = self.db.value(
+            "SELECT turns FROM step_turns WHERE step = ? AND corpus = ?", [step, corpus]
+        )
+        value = {"step": step, "turn": (turns or 0) + 1}
+        who = (str(uuid.uuid4()), str(uuid.uuid4()), now(), self.annotator, corpus, layer)
+        self.db.rows(
+            INSERT_ENTRY, (*who, action, canonical(value), "", False, "", None, *_NO_ANCHOR)
+        )
+        self.note_turn(corpus, value)
+        any_rule = any(entry.condition is not None for entry in entries)
+        self.listener(corpus, layer, None if any_rule else [e.token for e in entries if e.token])
+        return entries
+
+    def note_turn(self, corpus: str, value: dict[str, Any]) -> None:
+        """Apply the undo or redo just inserted. The highest turn holds, whatever the import order."""
+        self.db.rows(
+            "INSERT INTO step_turns VALUES (?, ?, ?, last_insert_rowid()) ON CONFLICT (step, corpus) "
+            "DO UPDATE SET turns = excluded.turns, entry = excluded.entry WHERE excluded.turns > turns",
+            [value["step"], corpus, value["turn"]],
+        )
+
+    def place(self, corpus: Corpus, after: int = 0) -> None:
+        """Find the corpus's token entries newer than `after` in its present text."""
+        entries = read_entries(self.db, "corpus = ? AND id > ?", [corpus.name, after])
+        anchors = sorted((entry.anchor, entry.id) for entry in entries if entry.anchor)
+        found = [(id_, corpus.locate(anchor)) for anchor, id_ in anchors]
+        first = span(corpus.id)[0]
+        self.db.each("DELETE FROM placements WHERE correction = ?", [(id_,) for id_, _ in found])
+        self.db.each(
+            "INSERT INTO placements VALUES (?, ?)",
+            [(id_, first + number) for id_, number in found if number is not None],
+        )

@@ -1,0 +1,101 @@
+"""Any SOURCE (a file, folder, zip, run folder, `-` or `@name`) as documents."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from wugbench.annotations.corpora import Corpus
+from wugbench.annotations.workspace import PathLike, Workspace
+from wugbench.engine.corpus.model import Document
+from wugbench.engine.corpus.reading import Reader, ReadOptions
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.progress import Progress, silent
+
+Result = TypeVar("Result")
+Source = PathLike | Reader
+
+
+def is_stored(source: object) -> bool:
+    """Whether this names a stored corpus. A file that starts with @ is written ./@file."""
+    return isinstance(source, str) and source.startswith("@")
+
+
+class Sources:
+    """`parts` holds a Reader for the paths and a Corpus for each `@name`.
+
+    The workspace is opened only if a name needs it. `notes` and `inputs` are complete after a pass.
+    """
+
+    def __init__(
+        self,
+        sources: Source | Sequence[Source],
+        options: ReadOptions | None = None,
+        workspace: Workspace | PathLike | None = None,
+    ) -> None:
+        self._workspace = workspace
+        single = isinstance(sources, str | os.PathLike | Reader)
+        given = list(dict.fromkeys([sources] if single else sources))  # type: ignore[list-item,arg-type]
+        if not given:
+            raise WugbenchError("Name at least one file, folder, zip or @name.")
+        self.parts: list[Reader | Corpus] = []
+        paths = [s for s in given if not (is_stored(s) or isinstance(s, Reader))]
+        for source in given:
+            if isinstance(source, Reader):
+                self.parts.append(source)
+            elif is_stored(source):
+                self.parts.append(self.workspace.corpus(str(source)))
+            elif source is paths[0]:
+                self.parts.append(Reader([str(path) for path in paths], options))
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        given = self._workspace
+        return given if isinstance(given, Workspace) else Workspace(given, create=False)
+
+    def prefix(self, part: Reader | Corpus) -> str:
+        """Beside other sources, a stored corpus's paths start with its name, to keep them apart."""
+        return f"@{part.name}/" if isinstance(part, Corpus) and len(self.parts) > 1 else ""
+
+    def map(
+        self, work: Callable[[list[Document]], Result], progress: Progress = silent
+    ) -> Iterator[Result]:
+        """`work` applied to consecutive batches of documents, on every core and in order."""
+        for part in self.parts:
+            yield from part.map(_under(self.prefix(part), work), progress)
+
+    def documents(self, progress: Progress = silent) -> Iterator[Document]:
+        for part in self.parts:
+            for document in part.documents(progress):
+                yield _moved(document, self.prefix(part))
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            note
+            for p in self.parts
+            for note in (p.notes if isinstance(p, Reader) else p.info.notes)
+        ]
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """The SHA-256 of each source, for a Provenance."""
+        inputs: dict[str, str] = {}
+        for part in self.parts:
+            inputs |= (
+                part.inputs if isinstance(part, Reader) else {f"@{part.name}": part.info.digest}
+            )
+        return inputs
+
+
+def _moved(document: Document, prefix: str) -> Document:
+    if prefix:
+        document.path = prefix + document.path
+        document.voices = {c: v._replace(path=document.path) for c, v in document.voices.items()}
+    return document
+
+
+def _under(
+    prefix: str, work: Callable[[list[Document]], Result]
+) -> Callable[[list[Document]], Result]:
+    return lambda documents: work([_moved(document, prefix) for document in documents])

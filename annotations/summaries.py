@@ -1,0 +1,57 @@
+"""A stored corpus and its audit in a few numbers."""
+
+from dataclasses import dataclass
+
+from wugbench.annotations.database import span
+from wugbench.annotations.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class CorpusSummary:
+    """`pairs` is as extracted. `statuses` counts the determiners by what corrections did."""
+
+    name: str
+    files: int
+    words: int
+    rule: str
+    tagger: str
+    pairs: int
+    statuses: dict[str, int]
+    corrections: int
+    conflicts: int
+    orphaned: int
+    added_at: str
+    sources: tuple[str, ...]
+    sha256: str
+    notes: tuple[str, ...]
+
+    @property
+    def reviewed(self) -> int:
+        return sum(self.statuses.values())
+
+
+def summarise(workspace: Workspace, name: str, rule: str | None = None) -> CorpusSummary:
+    with workspace.db.reading():
+        info = workspace.corpus(name).info
+        extraction = workspace.extraction(name, rule)
+        rows = workspace.db.rows(
+            "SELECT status, count(*), sum(conflict) FROM pair_verdicts "
+            "WHERE pair BETWEEN ? AND ? AND status != 'unreviewed' GROUP BY status",
+            span(extraction.id),
+        )
+    return CorpusSummary(
+        info.name,
+        info.files,
+        info.words,
+        extraction.rule.name,
+        extraction.tagger_version,
+        extraction.pairs,
+        {status: count for status, count, _ in rows},
+        workspace.log.count(info.name),
+        sum(conflicts for *_, conflicts in rows),
+        workspace.log.orphans(info.name),
+        info.added_at,
+        info.sources,
+        info.digest,
+        info.notes,
+    )

@@ -1,0 +1,167 @@
+"""The workspace: corpora, their pairs, and everyone's corrections, in one SQLite file."""
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from wugbench.annotations.agreement import Agreement, agreement
+from wugbench.annotations.corpora import Corpus, CorpusInfo, Token, corpus_infos
+from wugbench.annotations.database import Database
+from wugbench.annotations.defaults import default_annotator, workspace_path
+from wugbench.annotations.entries import Entry, Verdict, verdicts
+from wugbench.annotations.exchange import Imported, export_corrections, import_corrections
+from wugbench.annotations.extractions import Extraction, extractions_of
+from wugbench.annotations.log import Log
+from wugbench.annotations.pair_audit import PairAudit
+from wugbench.annotations.pair_verdicts import refresh_verdicts
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.pairs.rules import RULES, Rule, load_rule
+from wugbench.engine.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from wugbench.engine.corpus.reading import Reader, ReadOptions
+
+PathLike = str | os.PathLike[str]
+
+
+class Workspace:
+    """Opens the file, which is made if `create` is set and it is missing.
+
+    Several processes may use one workspace at once, and one object may be shared by threads.
+    """
+
+    def __init__(
+        self, path: PathLike | None = None, *, annotator: str | None = None, create: bool = True
+    ) -> None:
+        self.path = workspace_path(path)
+        self.annotator = (annotator or "").strip() or default_annotator()
+        self.db = Database(self.path, create=create)
+        self.log = Log(self.db, self.annotator, self._corrections_changed)
+        self._corpora: dict[int, Corpus] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def state(self) -> tuple[object, ...]:
+        """A cheap value that changes when corpora, extractions or corrections do."""
+        return (
+            self.log.revision(),
+            *self.db.rows("SELECT id FROM extraction_rows WHERE builder IS NULL"),
+        )
+
+    def corpora(self) -> list[CorpusInfo]:
+        return corpus_infos(self.db)
+
+    def corpus(self, name: str) -> Corpus:
+        infos = {info.name: info for info in self.corpora()}
+        if (info := infos.get(name.removeprefix("@"))) is None:
+            stored = ", ".join(f"@{known}" for known in infos) or "none"
+            raise WugbenchError(
+                f"No corpus @{name.removeprefix('@')} in {self.path}. Stored: {stored}."
+            )
+        if info.id not in self._corpora or self._corpora[info.id].info != info:
+            self._corpora[info.id] = Corpus(self.db, info)
+        return self._corpora[info.id]
+
+    def add(
+        self,
+        paths: "PathLike | Sequence[PathLike] | Reader",
+        name: str,
+        *,
+        options: "ReadOptions | None" = None,
+        tagger: str | None = None,
+        rule: str = "the-a",
+        replace: bool = False,
+        progress: Progress = silent,
+    ) -> Corpus:
+        """Store a corpus with its pairs. Adding it again updates it and keeps its corrections."""
+        from wugbench.annotations.storing import add_corpus
+        from wugbench.engine.corpus.reading import Reader
+
+        if isinstance(paths, str | os.PathLike):
+            paths = [paths]
+        reader = paths if isinstance(paths, Reader) else Reader([str(p) for p in paths], options)
+        return add_corpus(self, reader, name, tagger, load_rule(rule), replace, progress)
+
+    def remove(self, name: str, *, corrections: bool = False) -> Path | None:
+        """Remove a corpus. Deleting its `corrections` too makes a backup first, and returns it."""
+        from wugbench.annotations.storing import remove_corpus
+
+        return remove_corpus(self, name.removeprefix("@"), corrections=corrections)
+
+    def extractions(self, name: str) -> list[Extraction]:
+        return extractions_of(self.corpus(name))
+
+    def rule(self, name: str, rule: str) -> Rule:
+        """A rule stored with the corpus needs no TOML file any more."""
+        stored = (e.rule for e in self.extractions(name) if e.rule.name == rule)
+        return RULES.get(rule) or next(stored, None) or load_rule(rule)
+
+    def reextract(
+        self,
+        name: str,
+        *,
+        tagger: str | None = None,
+        rule: str = "the-a",
+        progress: Progress = silent,
+    ) -> Extraction:
+        """Extract again from the stored text, with another tagger or for another rule."""
+        from wugbench.annotations.storing import extracted_again
+
+        corpus, found = self.corpus(name), self.rule(name, rule)
+        with extracted_again(self, corpus, tagger, found, progress, keep=True) as extraction:
+            return extraction
+
+    def extraction(self, name: str, rule: str | None = None) -> Extraction:
+        for extraction in self.extractions(name):
+            if rule in (None, extraction.rule.name):
+                return extraction
+        command = f"wugbench reextract @{name.removeprefix('@')} --rule {rule}"
+        raise WugbenchError(f"No {rule} pairs yet: run `{command}`.")
+
+    def audit(self, name: str, rule: str | None = None, *, blind: bool = False) -> PairAudit:
+        """A corpus's pairs, to browse and correct. `blind` hides other people's judgements."""
+        return PairAudit(self.log, self.extraction(name, rule), blind=blind)
+
+    def find_pair(self, pair_id: str, *, blind: bool = False) -> tuple[PairAudit, int]:
+        """The audit and the row that an ID from `wugbench pairs @name` stands for."""
+        for info in self.corpora():
+            for extraction in self.extractions(info.name):
+                audit = PairAudit(self.log, extraction, blind=blind)
+                if (row := audit.row_with_id(pair_id)) is not None:
+                    return audit, row
+        raise WugbenchError(
+            f"No pair {pair_id} in {self.path}. `wugbench pairs @name` lists the IDs."
+        )
+
+    def corrections(self, name: str | None = None) -> list[Verdict]:
+        """What stands on each corrected token and under each rule, orphans included."""
+        return verdicts(self.log.entries(name and name.removeprefix("@")))
+
+    def undo(self) -> list[Entry]:
+        return self.log.undo()
+
+    def redo(self) -> list[Entry]:
+        return self.log.redo()
+
+    def agreement(self, name: str | None = None, layer: str | None = None) -> list[Agreement]:
+        return agreement(self.log.entries(name and name.removeprefix("@"), layer))
+
+    def export_corrections(self, path: PathLike, name: str | None = None) -> int:
+        return export_corrections(self, Path(path), name and name.removeprefix("@"))
+
+    def import_corrections(self, path: PathLike, name: str | None = None) -> Imported:
+        return import_corrections(self, Path(path), name)
+
+    def _corrections_changed(self, name: str, layer: str, tokens: Collection[Token] | None) -> None:
+        if any(info.name == name for info in self.corpora()):
+            for extraction in self.extractions(name):
+                if extraction.layer == layer:
+                    refresh_verdicts(self.log, extraction, tokens)

@@ -1,0 +1,93 @@
+"""`wugbench add`, `corpora`, `remove` and `reextract`."""
+
+from typing import Annotated
+
+import typer
+
+from wugbench.annotations.summaries import summarise
+from wugbench.tui.commands import options, output
+from wugbench.tui.views.corpora import corpora_table, stored_sentence
+from wugbench.tui.views.text import counted
+
+Name = Annotated[str, typer.Argument(metavar="@NAME", show_default=False)]
+
+
+def add(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Files, folders, zips, or -.")
+    ],
+    name: Annotated[
+        str | None, typer.Option(help="Its name, used as @name. Default: the path's name.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Let other files take the place of this name's.")
+    ] = False,
+    tagger: options.Tagger = None,
+    rule: options.Rule = "the-a",
+    lines: options.Lines = False,
+    text_column: options.TextColumn = "",
+    age_unit: options.AgeUnit = None,
+    skip_bad: options.SkipBad = False,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Store a corpus and its pairs. Adding it again updates it and keeps its corrections."""
+    from wugbench.annotations.storing import check_name, suggested_name
+    from wugbench.engine.corpus.reading import Reader
+
+    reader = Reader(paths, options.read_options(lines, skip_bad, text_column, age_unit))
+    name = check_name(name or suggested_name(paths[0]))
+    opened = options.open_workspace(workspace, create=True)
+    with output.progress_bar(f"Adding @{name}") as progress:
+        opened.add(reader, name, tagger=tagger, rule=rule, replace=replace, progress=progress)
+    summary = summarise(opened, name)
+    parts = [stored_sentence(summary, opened.path)]
+    output.deliver(summary, parts, as_json=as_json, notes=summary.notes)
+
+
+def corpora(
+    workspace: options.WorkspaceFile = None, out: options.Out = None, as_json: options.Json = False
+) -> None:
+    """List the corpora in the workspace."""
+    summaries = []
+    if options.workspace_path(workspace).exists():
+        opened = options.open_workspace(workspace)
+        summaries = [summarise(opened, info.name) for info in opened.corpora()]
+    table = corpora_table(summaries)
+    shown = table if summaries else "No corpora yet. `wugbench add PATH --name NAME` stores one."
+    output.deliver({"corpora": summaries}, [shown], as_json=as_json, out=out, table=table)
+
+
+def remove(
+    name: Name,
+    corrections: Annotated[
+        bool,
+        typer.Option("--corrections", help="Delete its corrections too, after making a backup."),
+    ] = False,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Remove a corpus. Its corrections stay, and apply again if it is added under the same name."""
+    opened, name = options.open_workspace(workspace), name.removeprefix("@")
+    backup = opened.remove(name, corrections=corrections)
+    kept = len(opened.corrections(name))
+    ending = f" Its corrections are deleted; {backup} still has them." if backup else ""
+    ending += f" {counted(kept, 'correction')} kept." if kept else ""
+    document = {"removed": name, "corrections_kept": kept, "backup": backup}
+    output.deliver(document, [f"Removed @{name}.{ending}"], as_json=as_json)
+
+
+def reextract(
+    name: Name,
+    tagger: options.Tagger = None,
+    rule: options.Rule = "the-a",
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Extract pairs again from the stored text. Every correction carries over."""
+    opened = options.open_workspace(workspace)
+    with output.progress_bar("Finding pairs") as progress:
+        extraction = opened.reextract(name, tagger=tagger, rule=rule, progress=progress)
+    summary = summarise(opened, name, extraction.rule.name)
+    parts = [stored_sentence(summary, opened.path)]
+    output.deliver(summary, parts, as_json=as_json, notes=extraction.notes)

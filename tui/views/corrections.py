@@ -1,0 +1,139 @@
+"""The correction log and annotators' agreement, in words and tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from wugbench.annotations.agreement import Agreement
+from wugbench.annotations.entries import Entry, Verdict
+from wugbench.annotations.exchange import Imported
+from wugbench.tui.views.table import Column, Table
+from wugbench.tui.views.text import counted
+
+_ANSWERS = ("accept", "reject", "change")
+
+
+def _words(fields: dict[str, Any]) -> str:
+    return " ".join(name if value is True else str(value) for name, value in fields.items())
+
+
+def judgement(entry: Entry) -> str:
+    return f"{entry.action} {_words(entry.value)}".strip()
+
+
+def subject(entry: Entry) -> str:
+    if entry.anchor:
+        return f"{entry.anchor.speaker} {entry.anchor.line}".strip()
+    return ", ".join(f"{name} {value}" for name, value in (entry.condition or {}).items())
+
+
+def step_sentence(entries: Sequence[Entry]) -> str:
+    """One step of the log, as in "reject (CHI the dog .)"."""
+    if len(entries) > 1:
+        return counted(len(entries), "correction")
+    about = subject(entries[0])
+    return f"{judgement(entries[0])} ({about if len(about) < 60 else about[:59] + '…'})"
+
+
+def correction_records(verdicts: Sequence[Verdict]) -> dict[str, list[dict[str, Any]]]:
+    """The entries that stand, oldest first, as `corrections list --json` gives them."""
+    found: dict[str, list[dict[str, Any]]] = {"corrections": [], "orphaned": []}
+    standing = [(e, v.conflict) for v in verdicts for e in (*v.standing, *v.flags)]
+    for entry, conflict in sorted(standing, key=lambda item: item[0].id):
+        anchor = entry.anchor
+        found["orphaned" if anchor and not entry.token else "corrections"].append(
+            {
+                **{name: getattr(entry, name) for name in _ENTRY_FIELDS},
+                "file": anchor and anchor.path,
+                "speaker": anchor and anchor.speaker,
+                "line": anchor and anchor.line,
+                "word": anchor and anchor.word,
+                "conflict": conflict,
+            }
+        )
+    return found
+
+
+_ENTRY_FIELDS = (
+    "uuid",
+    "made_at",
+    "annotator",
+    "corpus",
+    "layer",
+    "action",
+    "value",
+    "condition",
+    "note",
+)
+
+
+def corrections_table(verdicts: Sequence[Verdict]) -> Table:
+    columns = [
+        Column("when", spare=3),
+        Column("who"),
+        Column("corpus", spare=2),
+        Column("file", spare=4),
+        Column("on"),
+        Column("correction"),
+        Column("note", spare=1),
+        Column("state"),
+    ]
+    rows = []
+    for verdict in verdicts:
+        for entry in (*verdict.standing, *verdict.flags):
+            orphaned = entry.anchor and not entry.token
+            state = "orphaned" if orphaned else "conflict" if verdict.conflict else ""
+            when, file = (
+                entry.made_at[:16].replace("T", " "),
+                entry.anchor.path if entry.anchor else "",
+            )
+            about = (when, entry.annotator, entry.corpus, file, subject(entry))
+            rows.append((*about, judgement(entry), entry.note, state))
+    return Table("", columns, rows)
+
+
+def imported_sentence(result: Imported) -> str:
+    parts = [
+        f"Imported {counted(result.added, 'new entry', 'new entries')}; {result.known:,} were here already."
+    ]
+    if result.altered:
+        parts.append(
+            f"{counted(result.altered, 'row')} had been edited since export and changed nothing."
+        )
+    if result.orphaned:
+        parts.append(f"{result.orphaned:,} match no line here and are kept as orphaned.")
+    if result.conflicts:
+        parts.append(
+            f"{counted(result.conflicts, 'conflict')} to settle (in the app: order by disagreements); "
+            "until then what was here holds."
+        )
+    return " ".join([*parts, *result.notes])
+
+
+def agreement_table(results: Sequence[Agreement]) -> Table:
+    columns = [
+        Column("audit", spare=1),
+        Column("annotators"),
+        *(Column(title, ",") for title in ("tokens", "agreed", "unsettled")),
+        Column("kappa", ".3f"),
+    ]
+    rows = [
+        (r.layer, " and ".join(r.annotators), r.tokens, r.agreed, r.unsettled, r.kappa)
+        for r in results
+    ]
+    caption = (
+        "Only tokens that each judged singly and without sight of the other's judgement count."
+    )
+    return Table("Cohen's kappa", columns, rows, caption)
+
+
+def counts_table(result: Agreement) -> Table:
+    one, other = result.annotators
+    columns = [Column(f"{one} ↓  {other} →"), *(Column(answer, ",") for answer in _ANSWERS)]
+    rows = [(a, *(result.counts.get(a, {}).get(b, 0) for b in _ANSWERS)) for a in _ANSWERS]
+    return Table(result.layer, columns, rows)
+
+
+def agreement_parts(results: Sequence[Agreement]) -> list[Table | str]:
+    if not results:
+        return ["No token has been judged independently by two annotators yet."]
+    return [agreement_table(results), *map(counts_table, results)]
