@@ -7,7 +7,6 @@ stretch of it, so draws are independent although utterances share the network's 
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from wugbench.engine.errors import WugbenchError

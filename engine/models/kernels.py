@@ -11,11 +11,11 @@ _jit: Any = triton.jit
 
 
 def _attend(
-    queries: Any,
-    memory: Any,
-    paths: Any,
-    out: Any,
-    depth: Any,
+    queries: tl.tensor,
+    memory: tl.tensor,
+    paths: tl.tensor,
+    out: tl.tensor,
+    depth: int,
     heads: tl.constexpr,
     size: tl.constexpr,
 ) -> None:
@@ -40,13 +40,13 @@ def _attend(
 
 
 def _cell(
-    gates: Any,
-    offsets: Any,
-    kinds: Any,
-    old_cells: Any,
-    parents: Any,
-    cells: Any,
-    states: Any,
+    gates: tl.tensor,
+    offsets: tl.tensor,
+    kinds: tl.tensor,
+    old_cells: tl.tensor,
+    parents: tl.tensor,
+    cells: tl.tensor,
+    states: tl.tensor,
     size: tl.constexpr,
 ) -> None:
     node = tl.program_id(0).to(tl.int64)
@@ -64,7 +64,7 @@ def _cell(
     tl.store(states + node * size + units, state.to(states.dtype.element_ty))
 
 
-def _mark(flag: Any) -> None:
+def _mark(flag: tl.tensor) -> None:
     tl.store(flag, 1.0)
 
 

@@ -21,6 +21,8 @@ class Lstm(nn.Module):
         self.output = nn.Linear(shape.width, SYMBOLS)
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -0.1, 0.1)
+        if recipe.name != "paper":  # with such faint inputs, learning is slow to start
+            nn.init.normal_(self.embedding.weight)
 
     def forward(self, symbols: Tensor) -> Tensor:
         """Logits of the symbol after each of `symbols`, which is rows by time."""

@@ -57,8 +57,9 @@ class Trainer:
         self.update = 0
         cut = training_characters(len(symbols))
         packed = torch.from_numpy(symbols).to(device)
-        self.windows = packed[:cut].unfold(0, recipe.block + 1, 1)
-        self.held_out = packed[cut - 1 :]
+        self.text, self.held_out = packed[:cut], packed[cut - 1 :]
+        self._blocks = (cut - 1) // recipe.block
+        self._places = torch.arange(recipe.block + 1, device=device)
         self.network = build(shape, recipe, seed).to(device)
         self.scored = build(shape, recipe, seed).to(device).eval().requires_grad_(False)
         self.optimiser = Optimiser(self.network, recipe)
@@ -99,17 +100,13 @@ class Trainer:
         weights = self.network.state_dict(prefix="newest.")
         return weights | self.scored.state_dict(prefix="scored.") | self.optimiser.state()
 
-    @property
-    def _blocks(self) -> int:
-        return (len(self.windows) - 1) // self.recipe.block + 1
-
     def _shuffle(self, epoch: int) -> Tensor:
         """Where each row of each update starts. The fast recipe cuts new blocks every epoch."""
         random = np.random.default_rng([self.seed, 0, epoch])
         rows, block = self.recipe.rows, self.recipe.block
         order = random.permutation(self._blocks)[: self._blocks // rows * rows]
         shift = 0 if self.recipe.name == "paper" else random.integers(block)
-        starts = (order * block + shift) % len(self.windows)
+        starts = (order * block + shift) % (len(self.text) - block)
         return torch.from_numpy(starts.reshape(-1, rows)).to(self.device)
 
     def _seed_dropout(self) -> None:
@@ -122,7 +119,7 @@ class Trainer:
     def _learn(self) -> None:
         self.network.zero_grad()
         self._loss.zero_()
-        blocks = self.windows.index_select(0, self._starts)
+        blocks = self.text[self._starts[:, None] + self._places]
         # Off CUDA, attention with dropout stores every score, so long blocks go a few at a time.
         whole = blocks.is_cuda or not self.network.shape.heads
         scale = LOSS_SCALE if blocks.is_cuda else 1.0
@@ -148,15 +145,18 @@ class Trainer:
         """Run the whole update as one CUDA graph, once a few eager ones have warmed it up."""
         if self._eager_updates == 0:
             self._seed_dropout()
+            self._stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
         if self._eager_updates < EAGER_UPDATES:
             self._eager_updates += 1
-            with warnings.catch_warnings():
+            torch.cuda.synchronize()
+            with torch.cuda.stream(self._stream), warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".*capturable=True")
                 self._learn()
+            torch.cuda.synchronize()
             return
         if self._graph is None:
             self.network.zero_grad()
             self._graph = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(self._graph):
+            with torch.cuda.graph(self._graph, stream=self._stream):
                 self._learn()
         self._graph.replay()
