@@ -94,6 +94,14 @@ class Verdict:
         return self.standing[0] if self.standing else None
 
     @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.standing + self.flags
+
+    @property
+    def orphaned(self) -> bool:
+        return any(entry.anchor and not entry.token for entry in self.entries)
+
+    @property
     def conflict(self) -> bool:
         return len(self.standing) > 1 and len({entry.outcome for entry in self.standing}) > 1
 

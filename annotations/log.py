@@ -189,6 +189,10 @@ class Log:
             )
             return self._turn(REDO, found)
 
+    def step(self, entry: Entry) -> list[Entry]:
+        """The entries that were made, and are undone, together with this one."""
+        return read_entries(self.db, "step = ? AND +corpus = ?", [entry.step, entry.corpus])
+
     def withdraw(self, entry: Entry) -> list[Entry]:
         """Take back the step of any entry that stands, however old and whoever made it."""
         with self.db.writing():

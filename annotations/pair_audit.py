@@ -214,11 +214,11 @@ class PairAudit:
 
     def judge_noun(self, noun: str, action: str, note: str = "") -> None:
         """A rule that accepts or rejects a noun wherever no one judged the token itself."""
-        self._record([Change(_checked(action), condition={"noun": _noun(noun)}, note=note)])
+        self._record([Change(_checked(action), condition={"noun": as_noun(noun)}, note=note)])
 
     def merge(self, noun: str, into: str, note: str = "") -> None:
         """A rule that counts one spelling as another: doggie as doggy."""
-        noun, into = _noun(noun), _noun(into)
+        noun, into = as_noun(noun), as_noun(into)
         if noun in self._rules().chain(into):
             raise WugbenchError(f"{into} already counts as {noun}.")
         self._record([Change(MERGE, condition={"spelling": noun}, value={"noun": into}, note=note)])
@@ -331,7 +331,7 @@ class PairAudit:
 
     def _value(self, determiner: str, noun: str) -> dict[str, Any]:
         member = self.extraction.rule.members[member_number(determiner, self.index)]
-        value: dict[str, Any] = {"determiner": member, "noun": _noun(noun)}
+        value: dict[str, Any] = {"determiner": member, "noun": as_noun(noun)}
         if value["noun"] in self._rules().merges:  # typed in spite of the merge, so it outranks it
             value["exact"] = True
         return value
@@ -367,7 +367,7 @@ def _checked(action: str) -> str:
     return action
 
 
-def _noun(typed: str) -> str:
+def as_noun(typed: str) -> str:
     """A noun as extraction writes it: lower case, with the parts of a compound joined by `_`."""
     noun = "_".join(spelling(unicodedata.normalize("NFC", typed)).replace("+", " ").split())
     if not WORD.fullmatch(noun):

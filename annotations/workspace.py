@@ -59,6 +59,16 @@ class Workspace:
     def corpora(self) -> list[CorpusInfo]:
         return corpus_infos(self.db)
 
+    def stored_rules(self) -> dict[str, list[str]]:
+        """Each corpus's name, with the rules whose pairs are stored for it."""
+        rules: dict[str, list[str]] = {}
+        for name, rule in self.db.rows(
+            "SELECT name, rule FROM corpus_rows c JOIN extraction_rows e ON e.corpus = c.id "
+            "WHERE c.builder IS NULL AND e.builder IS NULL ORDER BY name, rule != 'the-a', rule"
+        ):
+            rules.setdefault(name, []).append(rule)
+        return rules
+
     def corpus(self, name: str) -> Corpus:
         infos = {info.name: info for info in self.corpora()}
         if (info := infos.get(name.removeprefix("@"))) is None:

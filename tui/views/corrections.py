@@ -37,7 +37,7 @@ def step_sentence(entries: Sequence[Entry]) -> str:
 def correction_records(verdicts: Sequence[Verdict]) -> dict[str, list[dict[str, Any]]]:
     """The entries that stand, oldest first, as `corrections list --json` gives them."""
     found: dict[str, list[dict[str, Any]]] = {"corrections": [], "orphaned": []}
-    standing = [(e, v.conflict) for v in verdicts for e in (*v.standing, *v.flags)]
+    standing = [(e, v.conflict) for v in verdicts for e in v.entries]
     for entry, conflict in sorted(standing, key=lambda item: item[0].id):
         anchor = entry.anchor
         found["orphaned" if anchor and not entry.token else "corrections"].append(
@@ -79,9 +79,8 @@ def corrections_table(verdicts: Sequence[Verdict]) -> Table:
     ]
     rows = []
     for verdict in verdicts:
-        for entry in (*verdict.standing, *verdict.flags):
-            orphaned = entry.anchor and not entry.token
-            state = "orphaned" if orphaned else "conflict" if verdict.conflict else ""
+        for entry in verdict.entries:
+            state = "orphaned" if verdict.orphaned else "conflict" if verdict.conflict else ""
             when, file = (
                 entry.made_at[:16].replace("T", " "),
                 entry.anchor.path if entry.anchor else "",

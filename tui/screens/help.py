@@ -1,0 +1,58 @@
+"""The help page and the command palette, both made from the key bindings."""
+
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+from rich.table import Table
+from textual.binding import Binding
+from textual.command import DiscoveryHit, Hit, Hits, Provider
+
+from wugbench.tui.screens.dialogs import Page
+from wugbench.tui.screens.tab import TABS, Tab, tab_class
+from wugbench.tui.views.text import plain
+from wugbench.tui.widgets.keys import explained
+
+if TYPE_CHECKING:
+    from wugbench.tui.app import WugbenchApp
+
+
+def help_page(app: "WugbenchApp", tab: Tab) -> Page:
+    def table(bindings: list[Binding]) -> Table:
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(min_width=12)
+        for binding in bindings:
+            keys = (app.get_key_display(binding.with_key(key)) for key in binding.key.split(","))
+            grid.add_row(plain(" ".join(keys), "bold"), plain(binding.tooltip))
+        return grid
+
+    inside = [
+        node
+        for node in (app.focused.ancestors_with_self if app.focused else ())
+        if tab in node.ancestors
+    ]
+    groups = ([*explained(tab)], [b for node in inside for b in explained(node)], [*explained(app)])
+    return Page(f"Help: {app.tab_name}", tab.HELP, *(table(group) for group in groups if group))
+
+
+class Actions(Provider):
+    """Every tab's actions, the present tab's first."""
+
+    def _commands(self) -> list[tuple[str, partial[object]]]:
+        app = cast("WugbenchApp", self.app)
+        names = sorted(TABS, key=lambda name: name != app.tab_name)
+        found: list[tuple[str, partial[object]]] = [
+            (f"{name}: {binding.tooltip}", partial(app.run_in_tab, name, binding.action))
+            for name in names
+            for binding in explained(tab_class(name))
+        ]
+        return found + [(b.tooltip, partial(app.run_action, b.action)) for b in explained(app)]
+
+    async def discover(self) -> Hits:
+        for name, run in self._commands():
+            yield DiscoveryHit(plain(name), run, text=name)
+
+    async def search(self, query: str) -> Hits:
+        matcher = self.matcher(query)
+        for name, run in self._commands():
+            if score := matcher.match(name):
+                yield Hit(score, plain(name), run, text=name)

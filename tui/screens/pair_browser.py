@@ -1,0 +1,271 @@
+"""The Pairs tab's view: which pairs are listed, in what order, and where the cursor is."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import Static
+
+from wugbench.annotations.pair_audit import Pair, PairAudit
+from wugbench.annotations.pair_filter import KIND_WORDS, STATUS_WORDS, PairFilter
+from wugbench.annotations.pair_queues import DEFAULT_SEED, ORDERS, precision_along
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.progress import Progress
+from wugbench.tui.screens.dialogs import Choose, Prompt
+from wugbench.tui.screens.tab import NO_CORPUS, Tab
+from wugbench.tui.views.pairs import share
+from wugbench.tui.views.text import plain
+from wugbench.tui.widgets.keys import key
+from wugbench.tui.widgets.paged_list import PagedList
+from wugbench.tui.widgets.pair_lines import pair_detail, pair_line
+
+_FILTER_HINT = (
+    'Anne CHI unreviewed   noun:dog   age:24-30   "on the"   file:anne01\n'
+    'Also sample:"Anne CHI", role:, determiner:. A comma means or.\n'
+    f"status: {' '.join(STATUS_WORDS)}\nkind: {' '.join(KIND_WORDS)}"
+)
+
+
+@dataclass(frozen=True)
+class View:
+    """`at` is the ID of the pair under the cursor. `voices` comes from drilling down."""
+
+    filter: str = ""
+    order: str = "text"
+    seed: int = DEFAULT_SEED
+    blind: bool = False
+    at: str = ""
+    voices: tuple[int, ...] | None = None
+
+
+class PairBrowser(Tab):
+    DEFAULT_CSS = "PairBrowser > .detail { height: 35%; min-height: 9; max-height: 14; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("slash", "filter", "Filter", "Filter by child, speaker, age, noun, status or text"),
+        key("o", "order", "Order", "Choose the queue: least sure, deciding, random, disagreements"),
+        key(
+            "v",
+            "misses",
+            "Misses",
+            "Switch to the determiners that gave no pair, and back",
+            show=False,
+        ),
+        key("b", "blind", "Blind", "Hide or show other annotators' judgements", show=False),
+        key("s", "seed", "Seed", "Set the seed of the random sample", show=False),
+    ]
+
+    def compose(self) -> ComposeResult:
+        self.audit: PairAudit | None = None
+        self.view = View()
+        self.rows = np.zeros(0, np.int32)
+        self._place = ""
+        self._source: object = None
+        self._status, self._detail = Static(classes="status"), Static(classes="detail")
+        self.list: PagedList[Pair] = PagedList(pair_line)
+        yield self._status
+        yield self.list
+        yield self._detail
+
+    def reload(self) -> None:
+        bench = self.bench
+        if not (bench.workspace and bench.corpus):
+            self.audit, self._source = None, None
+            self.list.show_rows([], empty=NO_CORPUS)
+            return
+        source = (
+            bench.workspace,
+            bench.workspace.extraction(bench.corpus, bench.rule).id,
+            bench.compounds,
+        )
+        if source != self._source:
+            self._source, self.audit = source, None
+            self._place = f"pairs {bench.corpus} {bench.rule}"
+            self.list.show_rows([])
+            self.look(View(**bench.recall(self._place, {})), or_everything=True)
+        elif self.audit and self.audit.refresh():
+            self.redraw()
+
+    def command(self) -> list[str] | None:
+        bench = self.bench
+        if not bench.corpus:
+            return None
+        rule = ["--rule", bench.rule] * (bench.rule != "the-a")
+        if self.view.order == "random":
+            where = ["--filter", self.view.filter] * bool(self.view.filter)
+            return ["precision", f"@{bench.corpus}", "--seed", str(self.view.seed), *where, *rule]
+        return ["pairs", f"@{bench.corpus}", *rule, *["--compounds"] * bench.compounds]
+
+    def narrow(self, where: PairFilter) -> None:
+        self.look(View(str(where), seed=self.view.seed, blind=self.view.blind, voices=where.voices))
+
+    def look(self, view: View, *, or_everything: bool = False) -> None:
+        """List the pairs of another view. `or_everything` drops a filter that no longer fits."""
+        bench, audit = self.bench, self.audit
+        workspace, corpus, rule, compounds = (
+            bench.workspace,
+            bench.corpus,
+            bench.rule,
+            bench.compounds,
+        )
+        if not (workspace and corpus):
+            raise WugbenchError(NO_CORPUS)
+
+        def work(_: Progress) -> tuple[PairAudit, View, np.ndarray, int]:
+            opened = (
+                audit
+                if audit and audit.blind == view.blind
+                else workspace.audit(corpus, rule, blind=view.blind)
+            )
+            try:
+                shown, rows = view, _queue(opened, view, compounds)
+            except WugbenchError:
+                if not or_everything:
+                    raise
+                shown = replace(view, filter="")
+                rows = _queue(opened, shown, compounds)
+            found = np.flatnonzero(rows == opened.row_with_id(view.at)) if view.at else ()
+            if not len(found) and view.order != "text":
+                found = np.flatnonzero(opened.index.state["status"][rows] == 0)
+            return opened, shown, rows, int(found[0]) if len(found) else 0
+
+        def show(result: tuple[PairAudit, View, np.ndarray, int]) -> None:
+            opened, self.view, rows, cursor = result
+            self.audit, self.rows = opened, rows
+            opened.refresh()
+            empty = (
+                "No disagreements."
+                if view.order == "conflicts"
+                else "No pairs here. / changes the filter."
+            )
+            self.list.show(
+                len(rows),
+                lambda start, stop: opened.pairs(rows[start:stop]),
+                cursor=cursor,
+                empty=empty,
+            )
+
+        self.background("Listing pairs", work, show, group="view")
+
+    def opened(self) -> PairAudit:
+        """While a new list is on its way, a key must not hit the old one."""
+        if self.bench.tasks.is_running(f"{self.id} view"):
+            raise WugbenchError("The list was still loading, so that key did nothing.")
+        if self.audit is None:
+            raise WugbenchError(NO_CORPUS)
+        return self.audit
+
+    def chosen(self) -> tuple[PairAudit, Pair]:
+        audit = self.opened()
+        if (pair := self.list.current) is None:
+            raise WugbenchError("There is no pair here.")
+        return audit, pair
+
+    def redraw(self, cursor: int | None = None) -> None:
+        self.list.reload()
+        self.list.move_to(self.list.cursor if cursor is None else cursor)
+
+    def on_paged_list_highlighted(self) -> None:
+        self._describe()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._describe)
+
+    def _describe(self) -> None:
+        audit, pair, view = self.audit, self.list.current, self.view
+        size = self._detail.content_size
+        with self.bench.guard():
+            detail = (
+                audit
+                and pair
+                and pair_detail(
+                    audit, pair, self.bench.compounds, size.width or 78, size.height or 8
+                )
+            )
+            self._detail.update(detail or "", layout=False)
+        if audit is None:
+            self._status.update("", layout=False)
+            return
+        self.view = replace(view, at=pair.id if pair else "")
+        self.bench.remember(
+            self._place,
+            asdict(replace(self.view, voices=None, filter="" if view.voices else view.filter)),
+        )
+        done = np.count_nonzero(audit.index.state["status"][self.rows])
+        right = f"{done:,} / {len(self.rows):,} done"
+        order = ORDERS[view.order]
+        if view.order == "random":
+            order += f" (seed {view.seed})"
+            # Any other filter would make this a sample of something else than the extraction.
+            where = PairFilter.parse(view.filter, audit.index)
+            if (
+                where == where.of_speakers()
+                and (found := precision_along(audit.index, self.rows, view.seed)).judged
+            ):
+                right = f"precision {share(found.precision, 2)} ({share(found.low, 2)}-{share(found.high, 2)}), n={found.judged:,}"
+        where_text = (
+            " ".join(filter(None, ("(one sample)" * bool(view.voices), view.filter))) or "none"
+        )
+        left = plain(f"{'BLIND  ' * view.blind}order: {order}   filter: {where_text}")
+        left.truncate(max(self.size.width - len(right) - 4, 10), overflow="ellipsis", pad=True)
+        self._status.update(left.append(f"  {right}", "bold"), layout=False)
+
+    async def action_filter(self) -> None:
+        if (audit := self.audit) is None:
+            raise WugbenchError(NO_CORPUS)
+        dialog = Prompt(
+            "Filter",
+            self.view.filter,
+            _FILTER_HINT,
+            check=lambda text: PairFilter.parse(text, audit.index),
+        )
+        await self.bench.ask(
+            dialog, lambda text: self.look(replace(self.view, filter=text, voices=None, at=""))
+        )
+
+    async def action_order(self) -> None:
+        def reorder(order: str) -> None:
+            blind = self.view.blind and order != "conflicts"
+            self.look(
+                replace(self.view, order=order, blind=blind, at=self.view.at * (order == "text"))
+            )
+
+        choices = [(label, order) for order, label in ORDERS.items()]
+        await self.bench.ask(Choose("Order", choices, self.view.order), reorder)
+
+    def action_misses(self) -> None:
+        terms = self.view.filter.split()
+        toggled = [t for t in terms if not t.startswith("kind:")] + ["kind:none"] * (
+            "kind:none" not in terms
+        )
+        self.look(replace(self.view, filter=" ".join(toggled), at=""))
+
+    def action_blind(self) -> None:
+        self.look(replace(self.view, blind=not self.view.blind))
+        self.bench.say(
+            ""
+            if self.view.blind
+            else "Blind. The filter `colleague` lists what others judged and you have not."
+        )
+
+    async def action_seed(self) -> None:
+        def check(text: str) -> None:
+            if not text.isdecimal():
+                raise WugbenchError("The seed is a whole number.")
+
+        dialog = Prompt(
+            "Seed",
+            str(self.view.seed),
+            "The same seed gives colleagues the same sample.",
+            check=check,
+        )
+        await self.bench.ask(
+            dialog,
+            lambda text: self.look(replace(self.view, seed=int(text), order="random", at="")),
+        )
+
+
+def _queue(audit: PairAudit, view: View, compounds: bool) -> np.ndarray:
+    where = replace(PairFilter.parse(view.filter, audit.index), voices=view.voices)
+    return audit.queue(where, view.order, seed=view.seed, compounds=compounds)

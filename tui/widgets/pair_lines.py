@@ -1,0 +1,88 @@
+"""How the Pairs tab draws a pair: its row in the concordance, and the panel below."""
+
+from rich.cells import set_cell_size
+from rich.text import Text
+
+from wugbench.annotations.entries import verdict_of
+from wugbench.annotations.pair_audit import Pair, PairAudit
+from wugbench.engine.corpus.ages import format_age
+from wugbench.tui.views.corrections import judgement
+from wugbench.tui.views.pairs import effect_sentence, pair_sentence, share
+from wugbench.tui.views.text import plain, visible
+from wugbench.tui.widgets.concordance import Span, concordance, turns
+
+_MARKS = {
+    "unreviewed": (" ", ""),
+    "accepted": ("✓", "green"),
+    "rejected": ("✗", "red"),
+    "changed": ("✎", "yellow"),
+    "added": ("+", "yellow"),
+}
+_WIDE = 110
+_NOUN_CELLS = 14
+
+
+def spans_of(pair: Pair) -> list[Span]:
+    found = pair.extracted
+    spans = [(found.start, found.stop)]
+    return spans if found.kind == "none" else [*spans, (found.noun_start, found.noun_stop)]
+
+
+def pair_line(pair: Pair, width: int) -> Text:
+    voice, now = pair.line.voice, pair.now
+    mark, colour = _MARKS[now.status]
+    line = (
+        Text()
+        .append(mark, colour)
+        .append("!" if now.conflict else "⚑" if now.flagged else " ", "bold red")
+    )
+    who = (
+        "" if voice.is_text else f"{format_age(voice.child_age_months):>5} {voice.speaker[:3]:<3} "
+    )
+    if width >= _WIDE:
+        who = f" {set_cell_size(visible(voice.path.rpartition('/')[2]), 16)}{who}"
+    line.append_text(plain(who, "dim"))
+    room = width - line.cell_len - _NOUN_CELLS - 6
+    line.append_text(concordance(pair.line.text, spans_of(pair), room))
+    said = (
+        f"{now.determiner} {now.noun}"
+        if now.kind != "none" or now.status == "rejected"
+        else "(no pair)"
+    )
+    result = plain(
+        f"({said})" if now.kind == "compound" else said,
+        "strike" if now.status == "rejected" else colour,
+    )
+    result.truncate(_NOUN_CELLS, overflow="ellipsis")
+    line.append(" ").append_text(result).pad_right(_NOUN_CELLS - result.cell_len)
+    return line.append(f"{share(min(pair.extracted.confidence, 0.99), 2):>5}", "dim")
+
+
+def pair_detail(audit: PairAudit, pair: Pair, compounds: bool, width: int, height: int) -> Text:
+    voice, members = pair.line.voice, audit.extraction.rule.members
+    effect = audit.effect(pair.row, compounds=compounds)
+    numbers = effect_sentence(effect)
+    if effect.if_rejected != effect.corrected.overlap:
+        numbers += f", {share(effect.if_rejected)} if rejected"
+    uses = ", ".join(
+        f"{member} {count:,}" for member, count in zip(members, effect.uses, strict=True)
+    )
+    heading = Text().append_text(plain(pair_sentence(pair), "bold"))
+    if any(effect.uses):
+        heading.append(visible(f"  ({uses}{': decides' * effect.decides})"))
+    heading.append(visible(f"  {voice.path}  {format_age(voice.child_age_months)}"), "dim")
+    facts = [heading, plain(numbers)]
+    if pair.now.status != "unreviewed" or pair.now.flagged:
+        said = [
+            f"{entry.annotator}: {judgement(entry)}" + (f" “{entry.note}”" if entry.note else "")
+            for entry in verdict_of(audit.history(pair)).entries
+        ]
+        facts.append(
+            plain("; ".join(said) or f"{pair.now.annotator}: by a rule for this noun", "italic")
+        )
+    for fact in facts:
+        fact.truncate(width, overflow="ellipsis")
+    around = audit.corpus.around(pair.line.number, height, height)
+    return Text("\n").join(
+        [*facts, turns(around, pair.line.number, spans_of(pair), width, height - len(facts))]
+    )
