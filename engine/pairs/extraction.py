@@ -190,8 +190,10 @@ def _read_phrases(stretches: list[_Stretch], rule: Rule) -> Iterator[tuple[_Stre
         for at, token in enumerate(tokens)
         if (member := members.get(token.lower()))
     ]
-    chances = load_network().phrase_chances(sentences, [(n, at + 1) for n, at, _, _ in found])
     rooms = np.array([room for _, _, _, room in found])
+    chances = np.zeros((len(found), len(Phrase)))
+    places = [(number, at + 1) for number, at, _, room in found if room]
+    chances[rooms > 0] = load_network().phrase_chances(sentences, places)
     chances[rooms[:, None] < [phrase.distance for phrase in Phrase]] = 0
     chances[:, Phrase.NONE] += 1e-12
     chances /= chances.sum(axis=1, keepdims=True)
@@ -208,7 +210,8 @@ def _read_phrases(stretches: list[_Stretch], rule: Rule) -> Iterator[tuple[_Stre
 def _apply_to_nouns(stretch: _Stretch, sentence: Tagged, rule: Rule) -> Iterator[Candidate]:
     members, tokens, tags = rule.member_of(), sentence.tokens, sentence.tags
     for at, token in enumerate(tokens):
-        if member := members.get(spelling(token)):
+        word = spelling(token)
+        if member := members.get(word) or members.get(f"{word}'"):  # CHAT writes l' eau
             room = stretch.room(sentence.spans, tokens, at)
             head = head_from_tags(tokens, tags, at, rule.english)
             head = head if head <= at + room else -1

@@ -29,6 +29,7 @@ Floats = NDArray[np.float32]
 Place = tuple[int, int]
 """The number of a sentence, and of a token in it."""
 
+_TYPEWRITTEN = str.maketrans({"’": "'", "—": "--", "–": "--", "…": "...", "‐": "-", "‑": "-"})
 _KNOWN_TYPES = 100_000
 _PLACES_AT_ONCE = 30_000
 _ROWS_AT_ONCE = 1024  # fits the processor's cache
@@ -114,8 +115,9 @@ class Network:
             self._rows = {GAP: 0}
         if new := [word for word in types if word not in self._rows]:
             rows = range(len(self._rows), len(self._rows) + len(new))
+            plain = [word.translate(_TYPEWRITTEN) for word in new]
             with self.nlp.memory_zone():  # or spaCy's vocabulary would grow with the corpus
-                self._vectors[rows] = self._embed.predict([Doc(self.nlp.vocab, words=new)])[0]
+                self._vectors[rows] = self._embed.predict([Doc(self.nlp.vocab, words=plain)])[0]
             self._rows.update(zip(new, rows, strict=True))
         return np.fromiter(map(self._rows.__getitem__, stream), np.int64, len(stream))
 

@@ -1,5 +1,6 @@
 """Training the built-in tagger, a pipeline made of spaCy's own components."""
 
+import json
 import random
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -7,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from wugbench.engine.pairs.lessons import PENN_TAGS, UNKNOWN, Word, respell
+from wugbench.engine.pairs.lessons import PENN_TAGS, UNKNOWN, Speller, Word
+from wugbench.engine.pairs.loading import import_spacy
 from wugbench.engine.pairs.network import GAP, PHRASE_LABELS, Floats, softmax
+from wugbench.engine.pairs.vectors import WordVectors
 
 VERSION = "1.0.0"
 WIDTH, DEPTH = 96, 4
@@ -18,9 +21,9 @@ _ENCODER = {
     "embed": {
         "@architectures": "spacy.MultiHashEmbed.v2",
         "width": WIDTH,
-        "attrs": ["LOWER", "PREFIX", "SUFFIX", "SHAPE"],
-        "rows": [20000, 200, 3000, 400],
-        "include_static_vectors": False,
+        "attrs": ["NORM", "PREFIX", "SUFFIX", "SHAPE"],
+        "rows": [8000, 200, 2400, 300],
+        "include_static_vectors": True,
     },
     "encode": {
         "@architectures": "spacy.MaxoutWindowEncoder.v2",
@@ -41,9 +44,9 @@ _PHRASE_WEIGHT = 3.0
 _GAP = Word(GAP, UNKNOWN, UNKNOWN)
 
 
-def new_pipeline(seed: int) -> Any:
+def new_pipeline(vectors: WordVectors, seed: int) -> Any:
     """An untrained pipeline: `tagger` gives Penn tags, and `phrase` sets `token.morph`."""
-    import spacy
+    spacy = import_spacy()
     from thinc.api import NumpyOps, set_current_ops
 
     set_current_ops(NumpyOps(use_blis=False))  # NumPy's BLAS trains twice as fast
@@ -57,6 +60,8 @@ def new_pipeline(seed: int) -> Any:
         tagger.add_label(tag)
     for label in PHRASE_LABELS:
         phrase.add_label(label)
+    keys = [spacy.strings.hash_string(word) for word in vectors.words]
+    nlp.vocab.vectors = spacy.vectors.Vectors(data=vectors.table, keys=keys, attr="LOWER")
     nlp.initialize()
     return nlp
 
@@ -72,14 +77,16 @@ def train(
 
     chance = random.Random(seed)
     optimizer = Adam(_LEARNING_RATE, beta2=0.99, L2=0.02, use_averages=False)
+    speller = Speller(rounds[0], chance)
     total, done = sum(map(len, rounds)), 0
     for number, lessons in enumerate(rounds, 1):
         losses = []
-        for count, batch in _batches(chance.sample(lessons, len(lessons)), chance):
+        for count, batch in _batches(chance.sample(lessons, len(lessons)), speller, chance):
             done += count
             progress = done / (total + 1)
             optimizer.learn_rate = _LEARNING_RATE * min(progress * 50, 1 - progress)
-            losses.append(_learn(nlp, batch, optimizer))
+            types = _types(nlp, batch, speller, chance)
+            losses.append(_learn(nlp, batch, types, optimizer))
         report(number, float(np.mean(losses)))
 
 
@@ -95,9 +102,9 @@ def calibrate(nlp: Any, chances: Floats, answers: Sequence[int]) -> float:
     return scale
 
 
-def save(nlp: Any, folder: Path) -> None:
+def save(nlp: Any, vectors: WordVectors, folder: Path) -> None:
     """Write the pipeline without its training words, and with weights that compress well."""
-    clean = new_pipeline(0)
+    clean = new_pipeline(vectors, 0)
     for name, component in nlp.pipeline:
         for source, target in zip(
             component.model.walk(), clean.get_pipe(name).model.walk(), strict=True
@@ -106,14 +113,19 @@ def save(nlp: Any, folder: Path) -> None:
                 rounded = source.get_param(parameter).astype(np.float16).astype(np.float32)
                 target.set_param(parameter, rounded)
     clean.to_disk(folder)
+    # spaCy reads which attribute the vectors are keyed by, but writes it only for floret vectors.
+    settings = {"mode": "default", "attr": clean.vocab.vectors.attr}
+    (folder / "vocab" / "vectors.cfg").write_text(json.dumps(settings), encoding="utf-8")
 
 
-def _batches(lessons: list[list[Word]], chance: random.Random) -> Iterator[tuple[int, list[Word]]]:
+def _batches(
+    lessons: list[list[Word]], speller: Speller, chance: random.Random
+) -> Iterator[tuple[int, list[Word]]]:
     batch: list[Word] = []
     count = 0
     for lesson in lessons:
         # Gaps shorter than the full reach save work, and teach that nothing past a gap matters.
-        batch += respell(lesson, chance) + [_GAP] * chance.choice((1, 1, 2, 2, DEPTH))
+        batch += speller.respell(lesson) + [_GAP] * chance.choice((1, 1, 2, 2, DEPTH))
         count += 1
         if len(batch) >= _BATCH_TOKENS:
             yield count, batch
@@ -122,19 +134,29 @@ def _batches(lessons: list[list[Word]], chance: random.Random) -> Iterator[tuple
         yield count, batch
 
 
+def _types(nlp: Any, batch: list[Word], speller: Speller, chance: random.Random) -> Any:
+    """A Doc of the batch's word types. Rare ones may lose their identity but keep their vector."""
+    from spacy.tokens import Doc
+
+    forms = list(dict.fromkeys(word.form for word in batch if word.form != GAP))
+    doc = Doc(nlp.vocab, words=forms)
+    for at, form in enumerate(forms):
+        if chance.random() < speller.rarity(form):
+            doc[at].norm_ = f"unknown {chance.getrandbits(16)}"
+    return doc
+
+
 def _output_layer(nlp: Any, component: str) -> Any:
     return nlp.get_pipe(component).model.get_ref("softmax")
 
 
-def _learn(nlp: Any, batch: list[Word], optimizer: Any) -> float:
+def _learn(nlp: Any, batch: list[Word], types: Any, optimizer: Any) -> float:
     """One update. Unlike `nlp.update`, it embeds each type once and builds no Example."""
-    from spacy.tokens import Doc
-
     model = nlp.get_pipe("tok2vec").model
     forms, tags, phrases = zip(*batch, strict=True)
     rows = {form: row for row, form in enumerate(dict.fromkeys((GAP, *forms)))}
     ids = np.array([rows[form] for form in forms], np.int32)
-    (vectors,), back_embed = model.get_ref("embed").begin_update([Doc(nlp.vocab, list(rows)[1:])])
+    (vectors,), back_embed = model.get_ref("embed").begin_update([types])
     table = np.vstack([np.zeros((1, WIDTH), np.float32), vectors])
     kept = model.ops.get_dropout_mask((len(ids), WIDTH), _DROPOUT)
     states, back_encode = model.get_ref("encode").layers[0].begin_update(table[ids] * kept)

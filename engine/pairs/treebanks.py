@@ -11,7 +11,9 @@ from wugbench.engine.pairs.phrases import DETERMINERS, Phrase, phrase_from_head
 from wugbench.engine.pairs.tokens import Span, forms, is_word, token_spans
 
 Split = Literal["train", "dev", "test"]
+Register = Literal["speech", "prose"]
 
+REGISTERS: tuple[Register, ...] = ("speech", "prose")
 TEST_CHILDREN = ("Laura", "Roman")
 DEV_CHILDREN = ("Naima",)
 TEST_GENRE = "weblog"
@@ -44,7 +46,7 @@ def read_trees(path: Path) -> Iterator[Tree]:
             yield _tree(block)
 
 
-def gold(treebanks: Path, register: Literal["speech", "prose"], split: Split) -> list[Tree]:
+def gold(treebanks: Path, register: Register, split: Split) -> list[Tree]:
     """Speech is split by child. Prose keeps one genre for testing, and its own dev file."""
     files = sorted((treebanks / ("childes" if register == "speech" else "ewt")).glob("*.conllu"))
     if not files:

@@ -1,0 +1,106 @@
+"""Rebuild the built-in tagger: `python -m wugbench.engine.pairs.rebuild TREEBANKS BOOKS WORK`.
+
+A student learns the treebanks, and then shows the teacher the stretches of books that it doubts.
+WORK keeps the teacher's labels, so a second run needs no teacher and only trains.
+"""
+
+import argparse
+import logging
+import random
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.files import replacing
+from wugbench.engine.pairs import teacher, training
+from wugbench.engine.pairs.lessons import Word, lesson
+from wugbench.engine.pairs.network import PIPELINE, Network
+from wugbench.engine.pairs.phrases import ARTICLES, room_after
+from wugbench.engine.pairs.treebanks import REGISTERS, Tree, gold, read_trees
+from wugbench.engine.pairs.vectors import WordVectors, word_vectors
+
+STRETCHES = (20_000, 25_000, 25_000)
+"""How many the teacher labels in each round."""
+
+_STUDENT_EPOCHS, _FINAL_EPOCHS = 3, 14
+_SHARE_OF_BOOKS = 0.4
+
+log = logging.getLogger(__name__)
+
+
+def rebuild(treebanks: Path, books: Path, work: Path, out: Path, seed: int = 0) -> None:
+    trees = [tree for register in REGISTERS for tree in gold(treebanks, register, "train")]
+    dev = [tree for register in REGISTERS for tree in gold(treebanks, register, "dev")]
+    if not any(books.glob("*.txt")):
+        raise WugbenchError(f"{books} holds no .txt files.")
+    log.info("Counting the words' neighbours")
+    prose = (sentence.tokens for sentence in teacher.book_sentences(books, 1, seed))
+    # The treebanks count three times, or their modern words would be too rare for a vector.
+    vectors = word_vectors(chain(prose, [tree.tokens for tree in trees] * 3))
+    by_people = [lesson(tree) for tree in trees if tree.spans]
+    by_teacher: list[list[Word]] = []
+    work.mkdir(parents=True, exist_ok=True)
+    for number, count in enumerate(STRETCHES, 1):
+        labels = work / f"round-{number}.conllu"
+        if not labels.exists():
+            student = Network(fit(vectors, by_people, by_teacher, _STUDENT_EPOCHS, seed))
+            sentences = teacher.book_sentences(books, _SHARE_OF_BOOKS, seed + number)
+            stretches = teacher.choose(sentences, student, count, seed + number)
+            log.info("Round %d: the teacher labels %d stretches", number, len(stretches))
+            with replacing(labels) as temporary:
+                temporary.write_text("".join(teacher.label(stretches)), encoding="utf-8")
+        by_teacher += [lesson(tree) for tree in read_trees(labels) if len(tree.spans) > 2]
+    nlp = fit(vectors, by_people, by_teacher, _FINAL_EPOCHS, seed)
+    log.info("Scaled the confidence by %.2f", calibrate(nlp, dev))
+    training.save(nlp, vectors, out)
+
+
+def fit(
+    vectors: WordVectors,
+    by_people: list[list[Word]],
+    by_teacher: list[list[Word]],
+    epochs: int,
+    seed: int,
+) -> Any:
+    """The last epochs lean on the treebanks, whose conventions differ a little from the teacher's."""
+    chance = random.Random(seed)
+    closing = epochs // 4
+    schedule = [by_people + by_teacher] * (epochs - closing)
+    schedule += [
+        by_people + chance.sample(by_teacher, len(by_teacher) // 3) for _ in range(closing)
+    ]
+    nlp = training.new_pipeline(vectors, seed)
+    training.train(nlp, schedule, seed, lambda n, loss: log.info("Epoch %d: loss %.3f", n, loss))
+    return nlp
+
+
+def calibrate(nlp: Any, dev: list[Tree]) -> float:
+    sentences = [tree.tokens for tree in dev]
+    answers = {
+        (number, at + 1): phrase
+        for number, tree in enumerate(dev)
+        for at, phrase in tree.phrases().items()
+        if sentences[number][at].lower() in ARTICLES and room_after(sentences[number], at)
+    }
+    chances = Network(nlp).phrase_chances(sentences, list(answers))
+    return training.calibrate(nlp, chances, list(answers.values()))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Rebuild the built-in tagger.")
+    parser.add_argument("treebanks", type=Path, help="a folder with ewt/ and childes/")
+    parser.add_argument("books", type=Path, help="a folder of .txt files, one paragraph a line")
+    parser.add_argument("work", type=Path, help="a folder for the teacher's labels")
+    parser.add_argument("--out", type=Path, default=PIPELINE, help="where the pipeline goes")
+    parser.add_argument("--seed", type=int, default=0)
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    log.setLevel(logging.INFO)
+    try:
+        rebuild(**vars(parser.parse_args()))
+    except WugbenchError as error:
+        raise SystemExit(str(error)) from error
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""Word vectors from the company that words keep. They tell the tagger about words it never saw
+labelled: what follows *very* and comes before *man* behaves like an adjective."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wugbench.engine.pairs.network import Floats
+
+WORDS, DIMENSIONS = 32_000, 40
+
+_COMMON_NEIGHBOURS = 400
+_ENDINGS = ("ing", "ed", "ly", "ss", "us", "s", "er", "ion", "al", "ful", "y", "e", "t", "")
+
+
+class WordVectors(NamedTuple):
+    words: list[str]
+    table: Floats
+
+
+def word_vectors(sentences: Iterable[Sequence[str]]) -> WordVectors:
+    """Principal components of each word's left and right neighbours, on the Hellinger scale."""
+    spellings: dict[str, int] = {"": 0}
+    stream = array("i", [0])
+    for tokens in sentences:
+        stream.extend([spellings.setdefault(token, len(spellings)) for token in tokens])
+        stream.append(0)
+    words, word_of = np.unique([form.lower() for form in spellings], return_inverse=True)
+    counts = np.bincount(word_of[stream])
+    order = np.argsort(-counts, kind="stable")
+    rank_of = np.argsort(order)[word_of]
+    capital = np.array([form[:1].isupper() for form in spellings])
+    # A rare neighbour counts as its ending, or as a name.
+    ending = np.array([[form.endswith(e) for e in _ENDINGS].index(True) for form in spellings])
+    rare = _COMMON_NEIGHBOURS + np.where(capital, len(_ENDINGS), ending)
+    neighbours = np.where(rank_of < _COMMON_NEIGHBOURS, rank_of, rare)[stream]
+    kinds, size = _COMMON_NEIGHBOURS + len(_ENDINGS) + 1, min(WORDS, len(words))
+
+    at = np.flatnonzero(rank_of[stream][1:-1] < size) + 1
+    ranks, seen = rank_of[stream][at], counts[order[:size], None]
+    sides = [
+        np.bincount(ranks * kinds + neighbours[at + side], minlength=size * kinds).reshape(size, -1)
+        for side in (-1, 1)
+    ]
+    company = np.sqrt(np.hstack(sides) / seen).astype(np.float32)
+    company -= company.mean(axis=0)
+    variances, directions = np.linalg.eigh(company.T @ company / size)
+    kept = slice(-(DIMENSIONS - 2), None)
+    components = company @ directions[:, kept] / variances[kept] ** 0.25
+    capitalised = np.bincount(ranks, capital[stream][at], minlength=size)[:, None] / seen
+    table = np.hstack([components, capitalised, np.log(seen) / 8])
+    return WordVectors(words[order[:size]].tolist(), table.astype(np.float16).astype(np.float32))
