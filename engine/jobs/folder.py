@@ -17,9 +17,16 @@ SPEC = "spec.json"
 LIMITS = "limits.json"
 
 
-def write_json(path: Path, value: Any) -> None:
+class OtherJobError(WugbenchError):
+    def __init__(self, path: Path, differences: list[str]) -> None:
+        what = ", ".join(differences).replace("_", " ")
+        super().__init__(f"{path} holds another job (it differs in {what}). Name a new folder.")
+        self.differences = differences
+
+
+def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
     with replacing(path) as temporary:
-        temporary.write_text(json.dumps(value, indent=1) + "\n", encoding="utf-8")
+        temporary.write_text(json.dumps(value, indent=indent) + "\n", encoding="utf-8")
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -91,18 +98,20 @@ class Run:
         if (path / SPEC).exists():
             run = cls.open(path)
             if changed := run.spec.differences(spec):
-                raise WugbenchError(
-                    f"{path} holds a job with another {', '.join(changed).replace('_', ' ')}. "
-                    "Name a new folder."
-                )
+                raise OtherJobError(path, changed)
             return run
         with _fresh_folder(path):
             for name in ("input", "checkpoints", "outputs"):
                 (path / name).mkdir()
-            for name, text in (inputs or {}).items():
-                with replacing(path / "input" / name) as temporary:
-                    temporary.write_text(text, encoding="utf-8")
-            write_json(path / SPEC, {"format": FORMAT, **asdict(spec)})
+            return cls.fill(path, spec, inputs or {})
+
+    @classmethod
+    def fill(cls, path: Path, spec: Spec, inputs: dict[str, str]) -> "Run":
+        """Write the input texts, and last the spec, which is what makes a folder a run."""
+        for name, text in inputs.items():
+            with replacing(path / "input" / name) as temporary:
+                temporary.write_text(text, encoding="utf-8")
+        write_json(path / SPEC, {"format": FORMAT, **asdict(spec)})
         return cls.open(path)
 
     @property

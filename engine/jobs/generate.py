@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -52,14 +52,6 @@ class Generation:
         }
 
 
-@dataclass(frozen=True)
-class PromptSource:
-    """Cleaned text that the model has not read, and the words that no prompt may hold."""
-
-    lines: Sequence[str]
-    avoid: Sequence[str] = ()
-
-
 def check_temperatures(temperatures: Sequence[float]) -> None:
     if not temperatures or len(set(temperatures)) < len(temperatures):
         raise WugbenchError("Give at least one temperature, and each only once.")
@@ -92,10 +84,13 @@ def plan_generation(
     *,
     path: Path | None = None,
     like: LengthTable | None = None,
-    prompts: PromptSource | None = None,
+    prompts: Callable[[int], list[str]] | None = None,
     export: Path | None = None,
 ) -> Run:
-    """The run folder for this request, by default among the model's own outputs."""
+    """The run folder for this request, by default among the model's own outputs.
+
+    `prompts` gives as many prompts as it is asked for.
+    """
     trained = _check_model(model)
     kind = model.spec.settings["model"]
     if kind == "crp" and (prompts or generation.temperatures != [1.0]):
@@ -109,11 +104,7 @@ def plan_generation(
         )
     }
     if prompts is not None:
-        from wugbench.engine.models.prompts import choose_prompts
-
-        count, read = sum(map(len, lengths.values())), text.read_lines(model.training_text)
-        chosen = choose_prompts(prompts.lines, read, prompts.avoid, count, generation.seed)
-        inputs["prompts.txt"] = text.as_text(chosen)
+        inputs["prompts.txt"] = text.as_text(prompts(sum(map(len, lengths.values()))))
     name = generation.name or _default_name(model)
     options = asdict(replace(generation, name=name)) | {"prompted": prompts is not None}
     settings = options | {

@@ -148,7 +148,7 @@ class Endpoint:
         counted = getattr(usage, "completion_tokens", None)
         cut_off = choice.finish_reason == "length"
         if cut_off and counted and counted < limit:  # the window filled while it wrote
-            self._adapt(habits, "context size", messages, 0)
+            self._adapt(habits, "context size", messages, limit)
         return Reply(
             text,
             cut_off,

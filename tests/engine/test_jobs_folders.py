@@ -55,7 +55,7 @@ def test_generated_text_is_json_lines_whatever_the_condition_is_called():
 def test_a_folder_is_never_overwritten():
     run = planned("run")
     assert planned("run") == run
-    with pytest.raises(WugbenchError, match="another text"):
+    with pytest.raises(WugbenchError, match="differs in text"):
         plan_training(Path("run"), sentences(400, seed=1), Training("crp"))
     with pytest.raises(WugbenchError, match="is not a run folder"):
         planned("run/input")

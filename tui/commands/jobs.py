@@ -67,7 +67,7 @@ def show(
     table = views.narratives_table(result) if "texts" in result else None
     output.deliver(
         {"jobs": [job.summary()], "metrics": metrics, "spec": job.run.spec},
-        [str(job.run.path), views.job_summary(job), plot, table],
+        [] if as_json else views.job_details(job),
         as_json=as_json,
         out=out,
         table=table,

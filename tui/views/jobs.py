@@ -1,16 +1,19 @@
 """Jobs as tables and as one job's details."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from wugbench.engine.vocabulary.months import months_of_input
 from wugbench.tui.views.plot import Plot, Series, sparkline
 from wugbench.tui.views.table import Column, Table
 from wugbench.tui.views.text import plain
 
 if TYPE_CHECKING:
+    from wugbench.engine.jobs.folder import Run
     from wugbench.engine.jobs.registry import Job
     from wugbench.engine.jobs.status import Status
 
@@ -88,7 +91,7 @@ def loss_plot(metrics: Sequence[dict[str, Any]]) -> Plot:
     return Plot("", "update", "bits per character", series, height=14)
 
 
-def job_summary(job: "Job") -> RenderableType:
+def job_summary(job: "Job", hint: str = "") -> RenderableType:
     """State, pace, place and fresh samples, in a few lines."""
     status = job.status
     left = duration(status.seconds_left)
@@ -105,12 +108,31 @@ def job_summary(job: "Job") -> RenderableType:
     ]
     state = plain(status.state, STATE_STYLES.get(status.state, ""))
     lines = [Text(" · ").join([state, *(plain(fact) for fact in facts if fact)])]
-    lines += [plain(note) for note in (status.message, status.warning) if note]
+    lines += [plain(note) for note in (hint or status.message, status.warning) if note]
     if status.samples:
         samples = plain(" | ".join(status.samples), "italic")
         samples.no_wrap, samples.overflow = True, "ellipsis"
         lines.append(samples)
     return Group(*lines)
+
+
+def job_details(job: "Job") -> list[RenderableType]:
+    """All that there is to say of one job: for a finished experiment, its results."""
+    parts: list[RenderableType] = [short_path(job.run.path), job_summary(job)]
+    if metrics := job.run.metrics():
+        parts.append(loss_plot(metrics))
+    if "texts" in job.status.result:
+        parts.append(narratives_table(job.status.result))
+    if job.run.spec.kind == "experiment" and job.status.state == "done":
+        from wugbench.engine.jobs.results import load_results
+        from wugbench.tui.views.experiment import result_parts
+
+        parts += result_parts(load_results(job.run))
+    return parts
+
+
+def short_path(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def narratives_table(result: dict[str, Any]) -> Table:
@@ -132,3 +154,26 @@ def narratives_table(result: dict[str, Any]) -> Table:
     ]
     spent = f"{result['tokens']:,} of {result['budget']:,} tokens spent."
     return Table("", columns, rows, f"{spent} Repeats are the share of words dropped.")
+
+
+def training_summary(run: "Run", status: "Status") -> str:
+    settings, result = run.spec.settings, status.result
+    read = f"{settings['words']:,} words ({months_of_input(settings['words']):.2g} months of input)"
+    if settings["model"] == "crp":
+        return f"Fitted a CRP with alpha {result['alpha']:,.0f} to {read}."
+    return (
+        f"Trained a {settings['size']} {settings['model']} ({settings['recipe']} recipe) on "
+        f"{read}.\n{result['bits_per_char']:.3f} bits per character on held-out text, after "
+        f"{result['updates']:,} updates at {throughput(status)} on {result['device']}."
+    )
+
+
+def generation_summary(place: Path, status: "Status") -> str:
+    result = status.result
+    lines = [
+        f"{result['words']:,} words in {result['utterances']:,} utterances, at "
+        f"{throughput(status)}, are in {place}."
+    ]
+    if forced := sum(result["forced_boundaries"].values()):
+        lines.append(f"Words cut at 30 letters: {forced:,}.")
+    return "\n".join([*lines, *(f"  {sample}" for sample in status.samples[:6])])

@@ -1,0 +1,148 @@
+"""From SOURCEs to run folders. Workers read only the cleaned, corrected copies made here."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from wugbench.annotations.cdi_rules import rules_of
+from wugbench.annotations.corpora import Corpus
+from wugbench.annotations.sources import Result, Sources
+from wugbench.engine.corpus.model import Document, Voice
+from wugbench.engine.corpus.samples import Selection, select
+from wugbench.engine.jobs import text
+from wugbench.engine.jobs.folder import Run
+from wugbench.engine.jobs.generate import Generation, plan_generation
+from wugbench.engine.jobs.train import Training, plan_training
+from wugbench.engine.progress import Progress, silent
+from wugbench.engine.provenance import Provenance
+from wugbench.engine.vocabulary.cleaning import cleaned_lines
+from wugbench.engine.vocabulary.corrections import excluded
+from wugbench.engine.vocabulary.lengths import LengthTable
+from wugbench.engine.vocabulary.matching import MachineList
+
+
+@dataclass
+class Kept:
+    """Sources without the files, speakers and months that the user has excluded."""
+
+    sources: Sources
+    exclusions: int = field(default=0, init=False)
+
+    def map(
+        self, work: Callable[[list[Document]], Result], progress: Progress = silent
+    ) -> Iterator[Result]:
+        self.exclusions = 0
+        for part in self.sources.parts:
+            left_out: set[Voice] = set()
+            if isinstance(part, Corpus):
+                rules = rules_of(self.sources.workspace, part.name).exclusions
+                self.exclusions += len(rules)
+                mask = excluded(part.voices, rules, part.info.root)
+                left_out = {voice for voice, out in zip(part.voices, mask, strict=True) if out}
+            yield from part.map(partial(_without, left_out, work), progress)
+
+    def documents(self, progress: Progress = silent) -> Iterator[Document]:
+        for documents in self.map(lambda documents: documents, progress):
+            yield from documents
+
+
+def _without(
+    left_out: set[Voice], work: Callable[[list[Document]], Result], documents: list[Document]
+) -> Result:
+    for document in documents if left_out else ():
+        gone = {code for code, voice in document.voices.items() if voice in left_out}
+        document.utterances = [u for u in document.utterances if u.speaker not in gone]
+    return work(documents)
+
+
+def cleaned_text(
+    kept: Kept,
+    keep: Callable[[Voice], bool] = lambda voice: True,
+    enough: int | None = None,
+    progress: Progress = silent,
+    voices: list[Voice] | None = None,
+) -> list[str]:
+    """The cleaned lines of the voices to keep, until there are `enough` words or a few more.
+
+    `voices`, if given, is filled with every voice that was met.
+    """
+
+    def clean(documents: list[Document]) -> tuple[str, list[Voice]]:
+        lines = [
+            line
+            for document in documents
+            for line in cleaned_lines(document, {c for c, v in document.voices.items() if keep(v)})
+        ]
+        return text.as_text(lines), [v for document in documents for v in document.voices.values()]
+
+    lines: list[str] = []
+    words = 0
+    for cleaned, met in kept.map(clean, progress):
+        if voices is not None:
+            voices += met
+        if enough is None or words < enough:
+            lines += cleaned.splitlines()
+            words += cleaned.count(" ") + cleaned.count("\n")
+    return lines
+
+
+def prepare_training(
+    sources: Sources,
+    path: Path,
+    training: Training,
+    *,
+    words: int | None = None,
+    max_seconds: float | None = None,
+    selection: Selection | None = None,
+    progress: Progress = silent,
+) -> Run:
+    """The run folder for training on the sources, or on their first `words` words."""
+    selection, kept = selection or Selection(), Kept(sources)
+    speakers, roles = (
+        {n.casefold() for n in names} for names in (selection.speakers, selection.roles)
+    )
+
+    def keep(voice: Voice) -> bool:
+        by_code = not speakers or voice.speaker.casefold() in speakers
+        return by_code and (not roles or voice.role.casefold() in roles)
+
+    voices: list[Voice] = []
+    lines = cleaned_text(kept, keep, words, progress, voices)
+    select(voices, selection)  # names any speaker or role that is not there
+    if words is not None:
+        lines = text.split_at(lines, words)[0]
+    filters = {"speakers": selection.speakers, "roles": selection.roles}
+    provenance = Provenance(sources.inputs, options=filters, corrections=kept.exclusions)
+    return plan_training(path, lines, training, max_seconds=max_seconds, provenance=provenance)
+
+
+def prepare_generation(
+    model: Run,
+    generation: Generation,
+    *,
+    path: Path | None = None,
+    like: Sources | None = None,
+    prompts: Sources | None = None,
+    machine_list: Path | None = None,
+    export: Path | None = None,
+    progress: Progress = silent,
+) -> Run:
+    """The run folder for a model's speech. No prompt holds a word of `machine_list`."""
+
+    def choose(source: Sources, count: int) -> list[str]:
+        from wugbench.engine.models.prompts import choose_prompts
+
+        avoid = MachineList.load(machine_list).words if machine_list else []
+        unread = cleaned_text(Kept(source), progress=progress)
+        read = text.read_lines(model.training_text)
+        return choose_prompts(unread, read, avoid, count, generation.seed)
+
+    return plan_generation(
+        model,
+        generation,
+        path=path,
+        like=like and LengthTable.of(Kept(like).documents(progress)),
+        prompts=prompts and partial(choose, prompts),
+        export=export,
+    )

@@ -1,0 +1,197 @@
+"""An experiment file, and the training and generation jobs that it stands for."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from wugbench.data import FOLDER
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs.generate import Generation, scaled_amounts, spread_amounts
+from wugbench.engine.jobs.settings import build, read_toml
+from wugbench.engine.jobs.train import Training
+from wugbench.engine.models.settings import MODELS
+from wugbench.engine.vocabulary.months import MONTHS, months_spoken_for, words_heard
+
+SHIPPED = FOLDER / "experiments"
+LEARNERS = (*MODELS, "crp", "accumulator")
+
+
+@dataclass(frozen=True)
+class TrainTask:
+    name: str
+    words: int
+    training: Training
+
+
+@dataclass(frozen=True)
+class GenerateTask:
+    """`part` is `outputs` for text that growth is scored on, and `lexical` for lexical rates."""
+
+    name: str
+    part: str
+    model: TrainTask
+    generation: Generation
+    prompted: bool
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`first_months` and `max_updates` have one entry for each training set, if any."""
+
+    words: list[int]
+    first_months: list[int] = field(default_factory=list)
+    models: list[str] = field(default_factory=lambda: list(LEARNERS))
+    size: str = "small"
+    recipe: str = "fast"
+    max_updates: list[int] = field(default_factory=list)
+    prompted: list[bool] = field(default_factory=lambda: [False])
+    temperatures: list[float] = field(default_factory=lambda: [1.0])
+    scale: float = 1.0
+    lexical_words: int | None = None
+    threshold: float = 60.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        sets = len(self.words)
+        if not sets or self.words != sorted(set(self.words)) or self.words[0] < 1000:
+            raise WugbenchError("words must list rising sizes, of 1,000 words or more.")
+        for name in ("first_months", "max_updates"):
+            if len(getattr(self, name)) not in (0, sets):
+                raise WugbenchError(f"{name} needs one entry for each of the {sets} training sets.")
+        if self.first_months and (
+            self.first_months != sorted(set(self.first_months) & set(MONTHS))
+            or self.first_months[0] != MONTHS[0]
+        ):
+            raise WugbenchError("first_months must start at 6 and rise to at most 36.")
+        if not self.models or set(self.models) - set(LEARNERS):
+            raise WugbenchError(f"models must be among {', '.join(LEARNERS)}.")
+        if not self.prompted or not 0 < self.threshold < float("inf"):
+            raise WugbenchError("prompted must hold true or false, and threshold must be above 0.")
+        if not 1 <= self.lexical_size <= self.words[0]:
+            raise WugbenchError("lexical_words must be from 1 to the size of the smallest set.")
+        for words, months in zip(self.words, self.months, strict=True):
+            if not months:
+                raise WugbenchError(
+                    f"The set of {words:,} words is the nearest to no month's input, which is "
+                    f"{words_heard(6):,} words at 6 months. Give first_months."
+                )
+        self.generations()  # each checks its own settings
+
+    @property
+    def months(self) -> list[list[int]]:
+        """The months that each set's models speak for."""
+        if not self.first_months:
+            return months_spoken_for(self.words)
+        ends = [*self.first_months[1:], MONTHS.stop]
+        return [list(range(*span)) for span in zip(self.first_months, ends, strict=True)]
+
+    @property
+    def lexical_size(self) -> int:
+        return self.words[0] if self.lexical_words is None else self.lexical_words
+
+    @property
+    def label(self) -> str:
+        """What every result must be read with."""
+        short = " cut short by max_updates" if self.max_updates else ""
+        sizes = ", ".join(f"{words:,}" for words in self.words)
+        months = ", standing in for months by first_months" if self.first_months else ""
+        return (
+            f"{self.size} models, {self.recipe} recipe{short}, scale {self.scale:g}, seed "
+            f"{self.seed}; trained on {sizes} words{months}"
+        )
+
+    def trainings(self) -> list[TrainTask]:
+        return [
+            TrainTask(
+                f"{model}-{_short(words)}",
+                words,
+                Training(model, self.size, self.recipe, self.seed, updates),
+            )
+            for model in dict.fromkeys(self.models)
+            if model != "accumulator"
+            for words, updates in zip(
+                self.words, self.max_updates or [None] * len(self.words), strict=True
+            )
+        ]
+
+    def generations(self) -> list[GenerateTask]:
+        tasks = []
+        for model in self.trainings():
+            kind, index = model.training.model, self.words.index(model.words)
+            amounts = {"outputs": scaled_amounts(self.scale, self.months[index])}
+            if index == 0:
+                amounts["lexical"] = spread_amounts(self.lexical_size)
+            temperatures = self.temperatures if kind in MODELS else [1.0]
+            for prompted in dict.fromkeys(self.prompted) if kind in MODELS else [False]:
+                for part, words in amounts.items():
+                    role = "text" if part == "outputs" else part
+                    name = f"{model.name}-{'prompted-' * prompted}{role}"
+                    generation = Generation(words, temperatures, self.seed, kind)
+                    tasks.append(GenerateTask(name, part, model, generation, prompted))
+        return tasks
+
+
+@dataclass(frozen=True)
+class Data:
+    """The SOURCEs and the word list of an experiment."""
+
+    corpus: list[str] = field(default_factory=list)
+    children: list[str] = field(default_factory=list)
+    reference: list[str] = field(default_factory=list)
+    like: list[str] = field(default_factory=list)
+    cdi: str | None = None
+
+
+@dataclass(frozen=True)
+class Machines:
+    """`slurm` holds sbatch options, which apply when the experiment is sent to Slurm."""
+
+    jobs_per_gpu: int = 1
+    slurm: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    grid: Grid
+    data: Data = field(default_factory=Data)
+    machines: Machines = field(default_factory=Machines)
+
+
+def experiment_file(name: str | Path) -> Path:
+    """The user's file, or else the shipped one of that name."""
+    path = Path(name)
+    shipped = SHIPPED / f"{str(name).removesuffix('.toml')}.toml"
+    if path.is_file():
+        return path
+    if len(path.parts) == 1 and shipped.is_file():
+        return shipped
+    raise WugbenchError(f"{name}: no such file. The shipped experiments are paper, fast and quick.")
+
+
+def load_experiment(path: Path) -> Experiment:
+    """Read an experiment file. Its paths are taken from its own folder."""
+    values = read_toml(path)
+    try:
+        loaded = build(Experiment, values, "the file")
+        if loaded.machines.jobs_per_gpu < 1:
+            raise WugbenchError("jobs_per_gpu must be 1 or more.")
+    except WugbenchError as error:
+        raise WugbenchError(f"{path}: {str(error).removeprefix('the file: ')}") from None
+
+    def placed(source: str) -> str:
+        return source if source.startswith("@") else str(path.parent / Path(source).expanduser())
+
+    given = loaded.data
+    lists = (given.corpus, given.children, given.reference, given.like)
+    corpus, children, reference, like = ([placed(s) for s in sources] for sources in lists)
+    cdi = placed(given.cdi) if given.cdi not in (None, "starter") and given.cdi else given.cdi
+    options = loaded.machines.slurm.items()
+    slurm = {n.replace("_", "-"): "" if str(v) == "True" else str(v) for n, v in options}
+    data = Data(corpus, children, reference, like, cdi)
+    return Experiment(loaded.grid, data, replace(loaded.machines, slurm=slurm))
+
+
+def _short(words: int) -> str:
+    for size, mark in ((1_000_000, "M"), (1000, "k")):
+        if words >= size and words % (size // 10) == 0:
+            return f"{words / size:g}{mark}"
+    return str(words)

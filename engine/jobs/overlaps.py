@@ -1,0 +1,76 @@
+"""Determiner overlap by month, for children and for generated text alike."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from wugbench.engine.corpus.model import TARGET_CHILD, Document, Utterance, Voice
+from wugbench.engine.corpus.samples import Selection, group
+from wugbench.engine.pairs.extraction import BUILT_IN, extract
+from wugbench.engine.pairs.rules import load_rule
+from wugbench.engine.pairs.table import PairTable, TableBuilder
+from wugbench.engine.productivity.overlap import Overlap
+from wugbench.engine.productivity.uses import UseIndex
+from wugbench.engine.provenance import Provenance
+from wugbench.engine.vocabulary.months import MONTHS
+from wugbench.engine.vocabulary.speakers import CHILDREN
+
+_UTTERANCES_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class MonthOverlap:
+    """One month of one condition, or of the children.
+
+    Each child is measured alone, since pooling speakers inflates overlap. `pairs` is then their
+    sum, and `overlap` and `conditional` are means over all their nouns.
+    """
+
+    name: str
+    month: int
+    speakers: int
+    pairs: int
+    nouns: int
+    overlap: float
+    conditional: float
+
+    @property
+    def ratio(self) -> float | None:
+        return self.overlap / self.conditional if self.conditional else None
+
+
+def children_overlap(table: PairTable) -> list[MonthOverlap]:
+    if not any(voice.role == TARGET_CHILD for voice in table.voices):
+        return []
+    return _by_month(CHILDREN, table, Selection(("child", "age"), roles=(TARGET_CHILD,)))
+
+
+def text_overlap(condition: str, month: int, utterances: list[str]) -> list[MonthOverlap]:
+    """One month's generated text. The list is empty if it holds no pair."""
+    rule = load_rule("the-a")
+    voice = Voice(condition, age_months=month, child_age_months=month)
+    builder, pairs = TableBuilder(rule.members), []
+    for start in range(0, len(utterances), _UTTERANCES_AT_ONCE):
+        lines = utterances[start : start + _UTTERANCES_AT_ONCE]
+        said = [Utterance("", line, line) for line in lines]
+        (found,) = extract([Document(condition, {"": voice}, said)], BUILT_IN, rule)
+        pairs += [("", one.determiner, one.noun) for one in found if one.kind == "pair"]
+    builder.add([voice], pairs)
+    return _by_month(condition, builder.table(rule.name, (), Provenance()), Selection(("age",)))
+
+
+def _by_month(name: str, table: PairTable, selection: Selection) -> list[MonthOverlap]:
+    index = UseIndex(table)
+    months: defaultdict[int, list[Overlap]] = defaultdict(list)
+    for sample in group(table.voices, selection):
+        measured, age = index.of(sample.voices).counts().measure(), sample.child_age_months
+        if measured.pairs and age is not None and int(age) in MONTHS:
+            months[int(age)].append(measured)
+    rows = []
+    for month, samples in sorted(months.items()):
+        nouns = [one.nouns for one in samples]
+        overlap = fmean([one.overlap or 0 for one in samples], nouns)
+        conditional = fmean([one.conditional or 0 for one in samples], nouns)
+        pairs = sum(one.pairs for one in samples)
+        rows.append(MonthOverlap(name, month, len(nouns), pairs, sum(nouns), overlap, conditional))
+    return rows

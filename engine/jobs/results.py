@@ -1,0 +1,217 @@
+"""Scoring an experiment's text, and reading the scores back."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wugbench.engine.corpus.model import Voice
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs import text
+from wugbench.engine.jobs.folder import Run, read_json, write_json
+from wugbench.engine.jobs.generate import TEXT
+from wugbench.engine.jobs.grid import GenerateTask, Grid
+from wugbench.engine.jobs.overlaps import MonthOverlap, text_overlap
+from wugbench.engine.jobs.status import observe
+from wugbench.engine.models.accumulators import curve_pieces, sampled_words
+from wugbench.engine.parallel import parallel_map
+from wugbench.engine.vocabulary import lexicon
+from wugbench.engine.vocabulary.growth import Growth, Scoring, study_growth
+from wugbench.engine.vocabulary.lists import Lists
+from wugbench.engine.vocabulary.matching import MachineList, Pair
+from wugbench.engine.vocabulary.tally import Tally, add_up
+from wugbench.engine.vocabulary.wordbank import Entry
+from wugbench.engine.vocabulary.wordlist import WordList
+
+SCORES = "scores.json"
+ACCUMULATOR = "accumulator"
+_YARDSTICK = "yardstick.json"
+_ADULTS = "adults.txt"
+_SAMPLES = 5
+_SAMPLE_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """What the models are measured against, fixed when the experiment is planned.
+
+    `adults` is shuffled adult speech, the out-of-domain text of the lexical rates.
+    """
+
+    words: WordList
+    machine: MachineList
+    children: Tally | None
+    overlap: list[MonthOverlap]
+    adults: list[str]
+
+    @property
+    def lists(self) -> Lists:
+        return Lists(self.words, machine=self.machine)
+
+    def files(self) -> dict[str, str]:
+        stored = {
+            "words": asdict(self.words),
+            "machine": [asdict(pair) for pair in self.machine.pairs],
+            "children": self.children and _stored(self.children),
+            "overlap": [asdict(row) for row in self.overlap],
+        }
+        return {_YARDSTICK: json.dumps(stored), _ADULTS: text.as_text(self.adults)}
+
+    @classmethod
+    def load(cls, run: Run) -> "Yardstick":
+        stored = read_json(run.input / _YARDSTICK)
+        entries = [
+            Entry(**entry | {"shares": {int(m): share for m, share in entry["shares"].items()}})
+            for entry in stored["words"]["entries"]
+        ]
+        return cls(
+            WordList(**stored["words"] | {"entries": entries}),
+            MachineList([Pair(**pair) for pair in stored["machine"]]),
+            stored["children"] and _tally(stored["children"]),
+            [MonthOverlap(**row) for row in stored["overlap"]],
+            text.read_lines(run.input / _ADULTS),
+        )
+
+
+@dataclass(frozen=True)
+class Results:
+    """`models` holds each training job's result, and `samples` each condition's utterances."""
+
+    grid: Grid
+    growth: Growth
+    lexicon: dict[str, lexicon.LexicalRates]
+    overlap: list[MonthOverlap]
+    models: dict[str, dict[str, Any]]
+    samples: dict[str, list[str]]
+    forced_boundaries: dict[str, int]
+    notes: list[str]
+
+
+def load_results(run: Run) -> Results:
+    if run.spec.kind != "experiment" or not (run.path / SCORES).exists():
+        raise WugbenchError(f"{run.path} is not a finished experiment.")
+    scores, yardstick = read_json(run.path / SCORES), Yardstick.load(run)
+    grid = Grid(**run.spec.settings["grid"])
+    tally = add_up(filter(None, [yardstick.children, _tally(scores["tally"])]))
+    scoring = Scoring(grid.threshold)
+    return Results(
+        grid,
+        study_growth(tally, yardstick.lists, scoring, provenance=run.spec.provenance),
+        lexicon.load_rates(run.path / lexicon.FILE_NAME),
+        yardstick.overlap + [MonthOverlap(**row) for row in scores["overlap"]],
+        scores["models"],
+        scores["samples"],
+        scores["forced_boundaries"],
+        scores["notes"],
+    )
+
+
+def put_aside(run: Run, folder: Path) -> None:
+    """Move the scores out of an experiment that is about to change."""
+    for path in (run.path / SCORES, run.path / lexicon.FILE_NAME):
+        if path.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            write_json(folder / "earlier-spec.json", asdict(run.spec))
+            path.rename(folder / path.name)
+    (run.outputs / f"{ACCUMULATOR}.jsonl").unlink(missing_ok=True)
+
+
+def score(run: Run, grid: Grid, corpus: list[str], check: Callable[[], None]) -> None:
+    """Write the scores of a grid whose jobs are all done. `check` may raise to stop."""
+    yardstick = Yardstick.load(run)
+    spoken = [task for task in grid.generations() if task.part == "outputs"]
+    tallies, overlap, samples = [], [], {}
+    for tally, rows, said in parallel_map(lambda t: _measure(run, t, yardstick.lists), spoken):
+        check()
+        tallies.append(tally)
+        overlap += rows
+        samples |= said  # the oldest model's, which comes last
+    if ACCUMULATOR in grid.models:
+        pieces = curve_pieces(text.split_at(corpus, grid.words[-1])[0])
+        heard = {(ACCUMULATOR, month): lines for month, lines in pieces.items()}
+        text.write_said(run.outputs / f"{ACCUMULATOR}.jsonl", heard)
+        tallies.append(_tally_of(heard, yardstick.lists))
+    check()
+    rates, notes = _lexical_rates(run, grid, corpus, yardstick.adults)
+    lexicon.save_rates(run.path / lexicon.FILE_NAME, rates)
+    forced: Counter[str] = Counter()
+    for task in spoken:
+        forced.update(_result(run.outputs / task.name)["forced_boundaries"])
+    scores = {
+        "tally": _stored(add_up(tallies)),
+        "overlap": [asdict(row) for row in overlap],
+        "models": {t.name: _result(run.path / "models" / t.name) for t in grid.trainings()},
+        "samples": samples,
+        "forced_boundaries": forced,
+        "notes": notes,
+    }
+    write_json(run.path / SCORES, scores, indent=None)
+
+
+def _result(path: Path) -> dict[str, Any]:
+    return observe(Run.open(path)).result
+
+
+def _said(run: Run, task: GenerateTask) -> text.Said:
+    return text.read_said(Run.open(run.path / task.part / task.name).outputs / TEXT)
+
+
+def _measure(
+    run: Run, task: GenerateTask, lists: Lists
+) -> tuple[Tally, list[MonthOverlap], dict[str, list[str]]]:
+    said = _said(run, task)
+    overlap = [row for key, lines in said.items() for row in text_overlap(*key, lines)]
+    samples = {
+        condition: [line for line in lines[:500] if line.count(" ") >= _SAMPLE_WORDS - 1][:_SAMPLES]
+        for (condition, _), lines in said.items()
+    }
+    return _tally_of(said, lists), overlap, samples
+
+
+def _tally_of(said: text.Said, lists: Lists) -> Tally:
+    counts: defaultdict[str, dict[int, Counter[str]]] = defaultdict(dict)
+    for (condition, month), lines in said.items():
+        counts[condition][month] = text.word_counts(lines)
+    return lists.tally_conditions(counts)
+
+
+def _lexical_rates(
+    run: Run, grid: Grid, corpus: list[str], adults: list[str]
+) -> tuple[dict[str, lexicon.LexicalRates], list[str]]:
+    """Every text is `lexical_size` words long, and is compared with the smallest training set."""
+    read, unread = text.split_at(corpus, grid.words[0])
+    training, size = text.word_counts(read), grid.lexical_size
+    texts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for task in grid.generations():
+        if task.part == "lexical":
+            for (condition, _), lines in _said(run, task).items():
+                texts[condition].update(text.word_counts(lines))
+    if ACCUMULATOR in grid.models:
+        drawn = sampled_words(training, size, np.random.default_rng(grid.seed))
+        texts["sampling accumulator"] = Counter(drawn)
+    notes = []
+    # From the corpus's far end, since the text just after a cut is of the same book.
+    for name, lines in (("unread corpus text", unread[::-1]), ("adult speech", adults)):
+        if (words := text.count_words(lines)) >= size:
+            texts[name] = text.word_counts(text.split_at(lines, size)[0])
+        else:
+            notes.append(f"Lexical rates leave out {name}: {words:,} words, of {size:,} needed.")
+    return {name: lexicon.measure(training, counts) for name, counts in texts.items()}, notes
+
+
+_ARRAYS = ("tokens", "voice", "word", "count")
+
+
+def _stored(tally: Tally) -> dict[str, Any]:
+    arrays = {name: getattr(tally, name).tolist() for name in _ARRAYS}
+    return {"voices": [voice._asdict() for voice in tally.voices], "source": tally.source, **arrays}
+
+
+def _tally(stored: dict[str, Any]) -> Tally:
+    kinds = (float, np.intp, np.intp, float)
+    arrays = (np.array(stored[name], kind) for name, kind in zip(_ARRAYS, kinds, strict=True))
+    return Tally([Voice(**voice) for voice in stored["voices"]], stored["source"], *arrays)

@@ -1,0 +1,199 @@
+"""The Jobs tab: start, watch, stop and resume jobs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from rich.console import RenderableType
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import Static
+
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs import launch
+from wugbench.engine.jobs.folder import Run
+from wugbench.engine.jobs.registry import Job, Registry
+from wugbench.tui.screens.dialogs import Choose, Confirm, Page
+from wugbench.tui.screens.job_form import JobForm, arguments_of
+from wugbench.tui.screens.tab import Tab
+from wugbench.tui.views import jobs as views
+from wugbench.tui.views.table import Table
+from wugbench.tui.views.text import plain
+from wugbench.tui.widgets.keys import key
+from wugbench.tui.widgets.paged_list import PagedList
+from wugbench.tui.widgets.table_list import TableList
+
+_POLL_SECONDS = 1.0
+_EMPTY = "No jobs yet. Press t to train a small model, or n for any other job."
+_KINDS = [
+    ("Train a model", "train"),
+    ("Let a trained model talk", "generate"),
+    ("Run a Machine-CDI experiment", "experiment"),
+    ("Collect narratives from a chat model", "narrate"),
+]
+_NEXT_STEPS = {
+    "train": "g lets it talk.",
+    "generate": "Its growth curve is in the Growth tab (5).",
+    "experiment": "enter shows the results, and the Growth tab (5) has its curves.",
+    "narrate": "enter lists the texts.",
+}
+
+
+@dataclass(frozen=True)
+class _Look:
+    """The run folders at one moment. `metrics` and `log` are the chosen job's."""
+
+    jobs: list[Job]
+    table: Table
+    chosen: Job | None
+    metrics: list[dict[str, Any]]
+    log: str
+
+
+def _look(registry: Registry, chosen_id: str) -> _Look:
+    jobs = registry.jobs()
+    chosen = next((job for job in jobs if job.id == chosen_id), jobs[0] if jobs else None)
+    details = (chosen.run.metrics(), chosen.run.log_tail(8192)) if chosen else ([], "")
+    return _Look(jobs, views.jobs_table(jobs), chosen, *details)
+
+
+class JobsTab(Tab):
+    HELP = (
+        "Training, generation, experiments and narratives run as jobs, which go on after you quit "
+        "or lose the connection. A stopped or failed job resumes from its last checkpoint."
+    )
+    DEFAULT_CSS = """
+    JobsTab TableList { min-height: 4; }
+    JobsTab .detail { height: auto; max-height: 6; }
+    JobsTab #curve { height: 2fr; max-height: 22; padding: 0 1; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("t", "form('train')", "Train", "Train a model"),
+        key("g", "form('generate')", "Generate", "Let the chosen model talk"),
+        key("n", "new", "New", "Start any kind of job"),
+        key("s", "stop", "Stop", "Stop the job after a checkpoint"),
+        key("r", "resume", "Resume", "Resume the job from its last checkpoint"),
+        key("l", "log", "Log", "Show the job's log"),
+        key("x", "kill", "Kill", "Kill a job that does not stop", show=False),
+    ]
+
+    def compose(self) -> ComposeResult:
+        self._jobs: list[Job] = []
+        self._chosen_id = ""
+        self._typed: dict[str, dict[str, str]] = {}
+        self._list, self._summary = TableList(), Static(classes="detail")
+        self._curve = Static(id="curve")
+        self._drawn: object = None
+        yield self._list
+        yield self._summary
+        yield self._curve
+
+    def on_mount(self) -> None:
+        self.set_interval(_POLL_SECONDS, self._poll)
+
+    def activated(self) -> None:
+        self._refresh()
+
+    def command(self) -> list[str]:
+        return ["jobs", "show", self._chosen_id] if self._jobs else ["jobs"]
+
+    def _poll(self) -> None:
+        if self.bench.tab is self and not self.bench.tasks.is_running(f"{self.id} look"):
+            self._refresh()
+
+    def _refresh(self) -> None:
+        registry, chosen_id = Registry(self.bench.workspace_path), self._chosen_id
+        self.background("", lambda _: _look(registry, chosen_id), self._show, group="look")
+
+    def _show(self, look: _Look) -> None:
+        self._jobs, job = look.jobs, look.chosen
+        self._chosen_id = job.id if job else ""
+        cursor = look.jobs.index(job) if job else 0
+        if look.table != self._list.table or cursor != self._list.rows.cursor:
+            self._list.show(look.table, cursor=cursor, empty=_EMPTY)
+        if job is None:
+            self._summary.update("")
+        else:
+            finished = job.status.state == "done"
+            self._summary.update(views.job_summary(job, _NEXT_STEPS[job.run.spec.kind] * finished))
+        if (drawn := (self._chosen_id, len(look.metrics), look.log)) != self._drawn:
+            self._drawn = drawn
+            tail = plain(
+                "\n".join(look.log.splitlines()[-max(self._curve.size.height, 1) :]), "dim"
+            )
+            tail.no_wrap, tail.overflow = True, "ellipsis"
+            self._curve.update(views.loss_plot(look.metrics) if look.metrics else tail)
+
+    @property
+    def _chosen(self) -> Job:
+        if not self._jobs:
+            raise WugbenchError(_EMPTY)
+        return self._jobs[self._list.rows.cursor]
+
+    def on_paged_list_highlighted(self) -> None:
+        if self._jobs and self._chosen.id != self._chosen_id:
+            self._chosen_id = self._chosen.id
+            self._refresh()
+
+    def on_paged_list_selected(self, event: PagedList.Selected) -> None:
+        job = self._chosen
+
+        def show(parts: list[RenderableType]) -> None:
+            self.app.push_screen(Page(job.id, *parts))
+
+        self.background("Reading", lambda _: views.job_details(job), show, group="details")
+
+    async def action_new(self) -> None:
+        await self.bench.ask(Choose("Start a job", _KINDS), self.action_form)
+
+    async def action_form(self, kind: str) -> None:
+        workspace = self.bench.workspace
+        stored = [f"@{info.name}" for info in workspace.corpora()] if workspace else []
+        values = self._typed.get(kind, {})
+        if kind == "train" and self.bench.corpus:
+            values = {"": f"@{self.bench.corpus}"} | values
+        models = [job for job in self._jobs if job.run.spec.kind == "train"]
+        if kind == "generate" and models:
+            model = self._chosen if self._chosen in models else models[-1]
+            values = values | {"": views.short_path(model.run.path)}
+
+        def started(job: dict[str, Any]) -> None:
+            self._chosen_id = job["id"]
+            self.bench.say(f"{job['id']} is {job['state']}. Jobs go on after you quit.")
+            self._refresh()
+
+        def start(filled: dict[str, str]) -> None:
+            self._typed[kind] = filled  # so that a refusal costs no typing
+            self.bench.tasks.command(f"Preparing to {kind}", arguments_of(kind, filled), started)
+
+        await self.bench.ask(JobForm(kind, values, stored), start)
+
+    def _act(self, said: str, action: Callable[[Run], None]) -> None:
+        job = self._chosen
+
+        def acted(_: object) -> None:
+            self.bench.say(f"{said} {job.id}.")
+            self._refresh()
+
+        self.background(said, lambda _: action(job.run), acted, group=f"act {job.id}")
+
+    def action_stop(self) -> None:
+        self._act("Stopping", launch.stop)
+
+    def action_resume(self) -> None:
+        self._act("Resuming", launch.start)
+
+    async def action_kill(self) -> None:
+        await self.bench.ask(
+            Confirm(f"Kill {self._chosen.id}?", "Its work since the last checkpoint is lost."),
+            lambda _: self._act("Killing", lambda run: launch.stop(run, force=True)),
+        )
+
+    async def action_log(self) -> None:
+        job = self._chosen
+        await self.app.push_screen(_LogPage(f"Log of {job.id}", job.run.log_tail(65_536)))
+
+
+class _LogPage(Page):
+    def on_mount(self) -> None:
+        self.query_one("VerticalScroll").anchor()
