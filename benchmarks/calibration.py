@@ -26,12 +26,12 @@ from wugbench.tui.views.overlap_words import UNUSUAL_PERCENTILE
 SIZES = (100, 300, 600, 1000, 2000)
 HELD_OUT_BYTES = 300_000
 CHOSEN_ON = ("chatgpt-4o-2025-03-27", "deepseek-v3", "gemma-3-4b", "llama-4-maverick")
-"""The models that were looked at when mixing was chosen. The other four were not."""
+"""The models that were looked at when freedom was chosen. The other four were not."""
 
 
 def flagged(standings: Iterable[Standing | None]) -> str:
-    """The shares under the 5th percentile by O/C and by mixing, and how many were ranked."""
-    ranks = [(one.ratio.percentile, one.mixing.percentile) for one in standings if one]
+    """The shares under the 5th percentile by O/C and by freedom, and how many were ranked."""
+    ranks = [(one.ratio.percentile, one.freedom.percentile) for one in standings if one]
     if not ranks:
         return "-"
     shares = (
@@ -69,7 +69,7 @@ def report(books: PairTable, speech: PairTable, stories: PairTable) -> None:
     def row(*cells: object) -> None:
         print("| " + " | ".join(map(str, cells)) + " |")
 
-    row("Under the 5th percentile: O/C / mixing (samples)", *SIZES, "whole")
+    row("Under the 5th percentile: O/C / freedom (samples)", *SIZES, "whole")
     row(*["---"] * (len(SIZES) + 2))
     held_out = people.writers(books)
     row("books by held-out authors", *(against_shipped(held_out, size) for size in (*SIZES, None)))

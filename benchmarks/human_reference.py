@@ -54,7 +54,7 @@ def author(name: str) -> str:
 
 def openings(files: Sequence[Path], size: int) -> PairTable:
     """The pairs in about the first `size` bytes of each file."""
-    heads = ((file.name, file.read_bytes()[:size].rpartition(b" ")[0]) for file in files)
+    heads = ((file.name, file.read_bytes()[:size].rpartition(b".")[0]) for file in files)
     listing = Listing([File(name, "books", len(head), data=head) for name, head in heads])
     return load_pairs(Sources(Reader(listing)))
 
@@ -101,7 +101,7 @@ def write(prose: PairTable, spoken: PairTable) -> None:
                 "pairs": spread.pairs,
                 "people": spread.people,
                 "ratio": np.sort(spread.ratios).round(3).tolist(),
-                "mixing": np.sort(spread.mixings).round(4).tolist(),
+                "freedom": np.sort(spread.freedoms).round(3).tolist(),
             }
             for spread in spreads(register, talkers)
         ]

@@ -13,8 +13,8 @@ import numpy as np
 from wugbench.data import FOLDER
 from wugbench.engine.corpus.samples import group
 from wugbench.engine.pairs.table import PairTable
+from wugbench.engine.productivity.freedom import freedom
 from wugbench.engine.productivity.intervals import wilson_interval
-from wugbench.engine.productivity.mixing import mixing
 from wugbench.engine.productivity.overlap import TESTABLE_SAMPLE, Floats
 from wugbench.engine.productivity.uses import UseIndex, Uses
 
@@ -25,19 +25,19 @@ QUANTILES = (5, 25, 50, 75, 95)
 
 @dataclass(frozen=True)
 class Spread:
-    """O / C and mixing in human stretches of `pairs` pairs, said or written by `people`."""
+    """O / C and freedom in human stretches of `pairs` pairs, said or written by `people`."""
 
     pairs: int
     people: int
     ratios: Floats
-    mixings: Floats
+    freedoms: Floats
 
     @classmethod
     def of(cls, stretches: Iterable[tuple[str, Uses]], pairs: int) -> "Spread":
         """Measure (person, stretch) pairs. A stretch that repeats no noun tells nothing."""
         scored = [(person, scores) for person, uses in stretches if (scores := scores_of(uses))]
-        ratios, mixings = np.array([scores for _, scores in scored]).reshape(-1, 2).T
-        return cls(pairs, len({person for person, _ in scored}), ratios, mixings)
+        ratios, freedoms = np.array([scores for _, scores in scored]).reshape(-1, 2).T
+        return cls(pairs, len({person for person, _ in scored}), ratios, freedoms)
 
 
 class Reference(Protocol):
@@ -64,7 +64,9 @@ def shipped_reference() -> MeasuredReference:
     return MeasuredReference(
         {
             register: [
-                Spread(row["pairs"], row["people"], np.array(row["ratio"]), np.array(row["mixing"]))
+                Spread(
+                    row["pairs"], row["people"], np.array(row["ratio"]), np.array(row["freedom"])
+                )
                 for row in rows
             ]
             for register, rows in registers.items()
@@ -118,7 +120,7 @@ class Standing:
     references: int
     people: int
     ratio: Rank
-    mixing: Rank
+    freedom: Rank
 
 
 def stand_among(reference: Reference, register: str, uses: Uses) -> Standing | None:
@@ -132,15 +134,15 @@ def stand_among(reference: Reference, register: str, uses: Uses) -> Standing | N
         len(spread.ratios),
         spread.people,
         ratio=_rank(scores[0], spread.ratios, spread.people),
-        mixing=_rank(scores[1], spread.mixings, spread.people),
+        freedom=_rank(scores[1], spread.freedoms, spread.people),
     )
 
 
 def scores_of(uses: Uses) -> tuple[float, float] | None:
-    """O / C and mixing; neither exists until a noun is repeated."""
+    """O / C and freedom; neither exists until a noun is repeated."""
     counts = uses.counts()
-    ratio, mixed = counts.measure().ratio, mixing(counts.first, counts.second)
-    return None if ratio is None or mixed is None else (ratio, mixed)
+    ratio, free = counts.measure().ratio, freedom(counts.first, counts.second)
+    return None if ratio is None or free is None else (ratio, free)
 
 
 def _rank(value: float, humans: Floats, people: int) -> Rank:

@@ -9,6 +9,7 @@ from wugbench.engine.corpus.samples import Sample, Selection, group, grouping_no
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs.table import PairTable
 from wugbench.engine.productivity.dyads import find_dyads
+from wugbench.engine.productivity.freedom import freedom
 from wugbench.engine.productivity.humans import (
     CorpusReference,
     Reference,
@@ -16,7 +17,6 @@ from wugbench.engine.productivity.humans import (
     shipped_reference,
     stand_among,
 )
-from wugbench.engine.productivity.mixing import mixing
 from wugbench.engine.productivity.overlap import (
     SMALL_SAMPLE,
     TESTABLE_SAMPLE,
@@ -38,7 +38,7 @@ class SampleOverlap(Overlap):
     """A sample's own figures, with what is expected of it and where it stands.
 
     `expected` is Yang's formula at `zipf_used` and `bias_used`. `percentile` ranks O / C among
-    humans, and `mixing_percentile` ranks `mixing`; `humans` has the details of both.
+    humans, and `freedom_percentile` ranks `freedom`; `humans` has the details of both.
     """
 
     name: str
@@ -53,8 +53,8 @@ class SampleOverlap(Overlap):
     conditional_interval: tuple[float, float] | None
     percentile: float | None
     percentile_interval: tuple[float, float] | None
-    mixing: float | None
-    mixing_percentile: float | None
+    freedom: float | None
+    freedom_percentile: float | None
     humans: Standing | None
     voices: tuple[int, ...]
 
@@ -196,8 +196,8 @@ def _measure(
         conditional_interval=conditional_interval(counts.frequencies) if own.pairs else None,
         percentile=standing.ratio.percentile if standing else None,
         percentile_interval=standing.ratio.interval if standing else None,
-        mixing=mixing(counts.first, counts.second),
-        mixing_percentile=standing.mixing.percentile if standing else None,
+        freedom=freedom(counts.first, counts.second),
+        freedom_percentile=standing.freedom.percentile if standing else None,
         humans=standing,
         voices=sample.voices,
     )

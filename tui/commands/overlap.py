@@ -70,7 +70,7 @@ def overlap(
 ) -> None:
     """Test whether as many nouns occur with both determiners as a productive grammar predicts."""
     selection = options.selection(by, split, speaker, role, register)
-    settings, names = parse_settings(zipf, bias), _measure_names(measure)
+    settings, names = _settings(zipf, bias), _measure_names(measure)
     if out and len(names) > 1:
         raise typer.BadParameter("it saves one measure at a time", param_hint="--out")
     reading = options.read_options(lines, skip_bad, text_column, age_unit)
@@ -84,7 +84,7 @@ def overlap(
     people = pairs_of(reference, "Reading the reference") if reference else None
     study = study_overlap(table, selection, settings, people)
     inquiry = Inquiry(table, selection, study, months, seed)
-    views = {name: MEASURES[name](inquiry) for name in names}
+    views = {name: MEASURES[name].view(inquiry) for name in names}
     first = views[names[0]]
     output.deliver(
         study_document(inquiry, views),
@@ -97,7 +97,7 @@ def overlap(
     )
 
 
-def parse_settings(zipf: str | None, bias: str | None) -> Settings:
+def _settings(zipf: str | None, bias: str | None) -> Settings:
     try:
         return Settings.parse(zipf, bias)
     except WugbenchError as error:

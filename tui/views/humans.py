@@ -82,7 +82,7 @@ def _label(text: str) -> str:
 
 
 def standing_table(study: Study) -> Table:
-    """What each percentile was taken among, and mixing beside O/C."""
+    """What each percentile was taken among, and freedom beside O/C."""
     columns = [
         Column("sample"),
         Column("register", spare=1),
@@ -91,22 +91,22 @@ def standing_table(study: Study) -> Table:
         Column("people", ",", spare=2),
         Column("O/C", ".2f"),
         Column("percentile", ">"),
-        Column("mixing", ".3f"),
+        Column("freedom", ".3f"),
         Column("its percentile", ">"),
     ]
     rows = [
         [
             *(one.name, humans.register, humans.pairs, humans.references, humans.people),
             *(humans.ratio.value, percentile_text(humans.ratio.percentile, humans.ratio.interval)),
-            humans.mixing.value,
-            percentile_text(humans.mixing.percentile, humans.mixing.interval),
+            humans.freedom.value,
+            percentile_text(humans.freedom.percentile, humans.freedom.interval),
         ]
         for one in listed_samples(study)
         if (humans := one.humans)
     ]
     caption = (
         "Each sample is cut to the size of the human samples that it is ranked among. "
-        "Mixing is how often two uses of one noun differ in determiner."
+        "Freedom weights each noun by how much it can tell, which helps in small samples."
     )
     return Table("Among people", columns, rows, caption)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from rich.console import RenderableType
 
@@ -20,7 +21,7 @@ from wugbench.tui.views.table import Column, Table
 
 
 def overlap_view(inquiry: Inquiry) -> View:
-    study = inquiry.study
+    study = overlap.with_short_names(inquiry.study)
     listed, ranked = listed_samples(study), humans.ranked_samples(study)
     table, plot = overlap.sample_table(study), overlap.scatter(study)
     parts: list[RenderableType | None]
@@ -29,11 +30,12 @@ def overlap_view(inquiry: Inquiry) -> View:
     else:
         strips = humans.PercentileStrips(ranked) if ranked else None
         parts = [table, overlap.group_table(study), plot, strips]
-    return View(None, [*parts, summary(study)], table, plot, overlap.data_table(study))
+    return View(None, [*parts, summary(study)], table, plot, overlap.data_table(inquiry.study))
 
 
 def _humans_view(inquiry: Inquiry) -> View:
-    table, plot = humans.standing_table(inquiry.study), humans.standing_plot(inquiry.study)
+    study = overlap.with_short_names(inquiry.study)
+    table, plot = humans.standing_table(study), humans.standing_plot(study)
     document = [
         {"name": one.name, **vars(one.humans)} for one in inquiry.study.samples if one.humans
     ]
@@ -77,16 +79,21 @@ def _frequency_view(inquiry: Inquiry) -> View:
     return View(document, [table, plot], table, plot, data)
 
 
-MEASURES: dict[str, Callable[[Inquiry], View]] = {
-    "overlap": overlap_view,
-    "humans": _humans_view,
-    "nouns": _nouns_view,
-    "frequency": _frequency_view,
-    "age": age_view,
-    "onset": onset_view,
-    "matched": matched_view,
-    "bias": bias_view,
-    "tpr": tpr_view,
+class Measure(NamedTuple):
+    about: str
+    view: Callable[[Inquiry], View]
+
+
+MEASURES = {
+    "overlap": Measure("The whole result, with what it does and does not show", overlap_view),
+    "humans": Measure("Where each sample stands among people", _humans_view),
+    "nouns": Measure("The commonest nouns, and the Zipf fit", _nouns_view),
+    "frequency": Measure("Overlap by noun frequency", _frequency_view),
+    "age": Measure("Overlap by age, with bootstrap intervals", age_view),
+    "onset": Measure("Age at onset of productivity", onset_view),
+    "matched": Measure("Child against caretaker, on matched nouns and sizes", matched_view),
+    "bias": Measure("Child's bias against caretaker's", bias_view),
+    "tpr": Measure("Transitional probability of reference", tpr_view),
 }
 
 
@@ -101,5 +108,9 @@ def study_document(inquiry: Inquiry, views: Mapping[str, View]) -> dict[str, obj
         options = {**provenance.options, "months": inquiry.months}
         provenance = replace(provenance, options=options, seed=inquiry.seed)
     measures = {name: view.document for name, view in views.items() if view.document is not None}
-    own = {"samples": samples, "summary": summary(study), "provenance": provenance}
+    own = {
+        "samples": samples,
+        "summary": summary(overlap.with_short_names(study)),
+        "provenance": provenance,
+    }
     return {**vars(study), **own, **measures}

@@ -1,12 +1,18 @@
 """The overlap study as tables and plots."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from os.path import commonprefix
+from typing import TypeVar
 
 from wugbench.engine.productivity.overlap import SMALL_SAMPLE, TESTABLE_SAMPLE
-from wugbench.engine.productivity.study import SampleOverlap, Study
+from wugbench.engine.productivity.study import GroupTest, SampleOverlap, Study
+from wugbench.tui.views.pairs import share
 from wugbench.tui.views.plot import Plot, Series
 from wugbench.tui.views.table import Column, Table
 from wugbench.tui.views.text import counted
+
+Named = TypeVar("Named", SampleOverlap, GroupTest)
 
 FEW_SAMPLES = 2
 """Up to this many samples are set out in full, one to a column."""
@@ -14,13 +20,13 @@ FEW_SAMPLES = 2
 _DATA_KEYS = (
     *("name", "group", "speaker", "register", "age_months", "pairs", "nouns", "both", "overlap"),
     *("bias", "zipf", "zipf_used", "bias_used", "expected", "conditional", "ratio", "percentile"),
-    *("mixing", "mixing_percentile"),
+    *("freedom", "freedom_percentile"),
 )
 
 
 def share_range(interval: tuple[float, float] | None, digits: int = 2) -> str | None:
     """An interval as .24–.29."""
-    return interval and "–".join(f"{end:.{digits}f}".removeprefix("0") for end in interval)
+    return interval and "–".join(share(end, digits) for end in interval)
 
 
 def percentile_text(value: float | None, interval: tuple[float, float] | None) -> str | None:
@@ -31,11 +37,25 @@ def percentile_text(value: float | None, interval: tuple[float, float] | None) -
 
 
 def p_text(p: float | None) -> str | None:
-    return None if p is None else "<.001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
+    return None if p is None else "<.001" if p < 0.001 else share(p)
 
 
 def pairs_text(sample: SampleOverlap) -> str:
     return f"{'*' if sample.small else ''}{sample.pairs:,}"
+
+
+def with_short_names(study: Study) -> Study:
+    """The study without the folders that all of its texts' paths start with."""
+    if any(sample.speaker for sample in study.samples):
+        return study
+    start = commonprefix([sample.group for sample in study.samples])
+    start = start[: start.rfind("/") + 1]
+
+    def short(one: Named) -> Named:
+        return replace(one, name=one.name.removeprefix(start))
+
+    samples = (replace(short(one), group=one.group.removeprefix(start)) for one in study.samples)
+    return replace(study, samples=tuple(samples), groups=tuple(map(short, study.groups)))
 
 
 def listed_samples(study: Study) -> list[SampleOverlap]:
@@ -114,24 +134,25 @@ def sample_table(study: Study) -> Table:
 
 def sample_card(study: Study, samples: Sequence[SampleOverlap]) -> Table:
     """A few samples, each statistic named in full."""
-    share, count = Column("", ".3f").show, Column("", ",").show
+    figure, count = Column("", ".3f").show, Column("", ",").show
 
     def lines(one: SampleOverlap) -> dict[str, object]:
-        ranked, mixing = one.humans, one.humans and one.humans.mixing
+        ranked, freedom = one.humans, one.humans and one.humans.freedom
         return {
             "pairs (S)": count(one.pairs) + (" (small)" if one.small else ""),
             "nouns (n)": count(one.nouns),
-            "own bias": share(one.bias),
-            "fitted Zipf exponent": share(one.zipf),
-            "overlap (O)": share(one.overlap),
-            "expected by Yang's formula (E)": share(one.expected),
-            "expected from its noun counts (C)": share(one.conditional),
+            "own bias": figure(one.bias),
+            "fitted Zipf exponent": figure(one.zipf),
+            "overlap (O)": figure(one.overlap),
+            "expected by Yang's formula (E)": figure(one.expected),
+            "expected from its noun counts (C)": figure(one.conditional),
             "95% range of C": share_range(one.conditional_interval, 3),
-            "O/C": share(one.ratio),
+            "O/C": figure(one.ratio),
             "percentile among people": ranked
             and percentile_text(one.percentile, ranked.ratio.interval),
-            "mixing": share(one.mixing),
-            "percentile of mixing": mixing and percentile_text(mixing.percentile, mixing.interval),
+            "freedom": figure(one.freedom),
+            "percentile of freedom": freedom
+            and percentile_text(freedom.percentile, freedom.interval),
         }
 
     cards = [lines(sample) for sample in samples]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wugbench.engine.productivity.overlap import SMALL_SAMPLE, TESTABLE_SAMPLE
-from wugbench.engine.productivity.study import SampleOverlap, Study
+from wugbench.engine.productivity.study import GroupTest, SampleOverlap, Study
 from wugbench.engine.productivity.ttest import LEVEL, PairedTest
 from wugbench.tui.views.overlap import FEW_SAMPLES, listed_samples, p_text
 from wugbench.tui.views.text import counted
@@ -81,11 +81,22 @@ def comparison(what: str, test: PairedTest) -> str:
     means = f"{test.first:.3f} against {test.second:.3f} over {counted(test.samples, 'dyad')}"
     if test.t is None or test.p is None:
         return f"Children's and caretakers' {what}: {means}. A test takes 3 dyads that differ."
-    p = f"p = {p_text(test.p)}".replace("= <", "< ")
     return (
         f"Children's {what} {_direction(test.t, test.p)} their caretakers': {means} "
-        f"(t({test.samples - 1}) = {test.t:.2f}, {p})."
+        f"({_statistics(test.samples, test.t, test.p)})."
     )
+
+
+def against_expectation(test: GroupTest) -> str:
+    """One group's test, as a sentence."""
+    if test.t is None or test.p is None:
+        return ""
+    statistics = _statistics(test.samples, test.t, test.p)
+    return f"Overlap {_direction(test.t, test.p)} expectation ({statistics})."
+
+
+def _statistics(samples: int, t: float, p: float) -> str:
+    return f"t({samples - 1}) = {t:.2f}, p = {p_text(p)}".replace("= <", "< ")
 
 
 def _direction(t: float, p: float) -> str:
