@@ -31,10 +31,11 @@ COMMANDS = {
     "corrections": ("corrections", "List, export or import corrections."),
     "agreement": ("audit", "Agreement between annotators."),
     "precision": ("audit", "Extraction precision from the random queue."),
-    "cdi": ("vocabulary", "Show a Wordbank export or word list as read."),
-    "growth": ("vocabulary", "Vocabulary growth curves."),
-    "match": ("vocabulary", "Build the frequency-matched machine list."),
-    "lexicon": ("vocabulary", "Missing, new and non-word rates."),
+    "cdi": ("word_lists", "Show a Wordbank export or word list as read."),
+    "growth": ("growth", "Vocabulary growth curves."),
+    "forms": ("forms", "List and correct the forms that count for list words."),
+    "match": ("word_lists", "Build the frequency-matched machine list."),
+    "lexicon": ("word_lists", "Missing, new and non-word rates."),
     "train": ("training", "Train a model on child-sized input."),
     "generate": ("training", "Let a trained model talk."),
     "experiment": ("experiment", "Run a whole Machine-CDI grid."),
@@ -89,9 +90,9 @@ def wugbench(
     if context.invoked_subcommand is None:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise WugbenchError("The app needs a terminal (with ssh, add -t). See wugbench --help.")
-        from wugbench.tui.app import run_app
+        from wugbench.tui.app import WugbenchApp
 
-        run_app(options.workspace_path())
+        WugbenchApp(options.workspace_path()).run()
 
 
 def main() -> None:

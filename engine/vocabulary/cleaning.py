@@ -22,7 +22,9 @@ _DELETED_IN_SPEECH = _DELETED.replace(b"_", b"")
 
 _DELETED_IN_SPELLINGS = _DELETED.replace(b"'", b"")
 
-_FORM_MARK = re.compile(r"@\w+")
+_PIECE = re.compile(rf"[^ \t\n\r\v\f{_DASHES}-]+")
+_LETTERS = re.compile(r"[^\W\d_](?:.*[^\W\d_])?")
+_FORM_MARK = re.compile(r"@[a-z]+")
 _UNINTELLIGIBLE = re.compile(rb"(?<![^ \n])(?:xxx|yyy|www|_+)(?![^ \n])")
 
 
@@ -76,6 +78,17 @@ def clean_each(texts: list[str], *, transcript: bool) -> list[str]:
         return _tidy(_letters(joined, _DELETED))
     letters = _letters(_FORM_MARK.sub("", joined), _DELETED_IN_SPEECH)
     return _tidy(_UNINTELLIGIBLE.sub(b"", letters))
+
+
+def word_spans(text: str, *, transcript: bool) -> list[tuple[int, int]]:
+    """Where in an utterance's text each of its cleaned words is written."""
+    pieces = list(_PIECE.finditer(text))
+    cleaned = clean_each([piece[0] for piece in pieces], transcript=transcript)
+    spans = []
+    for piece, words in zip(pieces, cleaned, strict=True):
+        letters = _LETTERS.search(text, *piece.span())
+        spans += [(letters or piece).span()] * len(words.split())
+    return spans
 
 
 def cleaned_lines(document: Document, speakers: Container[str] | None = None) -> list[str]:

@@ -52,6 +52,13 @@ def forms_of(words: Sequence[Word], matching: Matching) -> dict[str, Form]:
     return forms
 
 
+def forms_by_word(words: Sequence[Word], matching: Matching) -> dict[str, list[str]]:
+    spellings: dict[str, list[str]] = {word.name: [] for word in words}
+    for form in forms_of(words, matching).values():
+        spellings[words[form.word].name].append(form.text)
+    return spellings
+
+
 def _variants(text: str) -> tuple[str, ...]:
     return english.VARIANTS.get(text.replace(" ", ""), ())
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from wugbench.engine.vocabulary.coverage import Thin, coverage_notes
 from wugbench.engine.vocabulary.curves import (
     DEFAULT_THRESHOLD,
     Curve,
+    Speakers,
     SpokenCurve,
     baseline,
     score,
@@ -28,10 +29,13 @@ from wugbench.engine.vocabulary.months import SPOKEN
 from wugbench.engine.vocabulary.speakers import speakers_of
 from wugbench.engine.vocabulary.tally import Floats, Tally
 from wugbench.engine.vocabulary.wordbank import WHICH_EXPORT
+from wugbench.engine.vocabulary.wordlist import clean_form
 
 WORDBANK = "wordbank"
 CONSTANT_SPEAKER = "constant speaker"
+NOBODY = "Nothing to score: no target child aged 6 to 36 months, and no text with a month."
 _POOLED = ("children", "speakers")
+_Named = TypeVar("_Named", bound=Curve | Speakers)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,11 @@ class Scoring:
         if self.threshold != "fit" and not 0 < self.threshold < math.inf:
             raise WugbenchError("The threshold must be a number above 0, or fit.")
 
+    @property
+    def given_threshold(self) -> float:
+        """The threshold before any fitting."""
+        return DEFAULT_THRESHOLD if self.threshold == "fit" else self.threshold
+
 
 @dataclass(frozen=True)
 class Growth:
@@ -58,16 +67,27 @@ class Growth:
     curves: list[Curve]
     sweep: fits.Sweep | None
     said: Floats
-    """For each word, how often anyone in the sources said it."""
+    """For each word, how often anyone said it in the transcripts, or failing those, in the text."""
     notes: list[str]
     provenance: Provenance
 
     def curve(self, name: str) -> Curve:
-        for curve in self.curves:
-            if curve.name.casefold() == name.casefold():
-                return curve
-        names = some([curve.name for curve in self.curves], 20)
-        raise WugbenchError(f"No curve named {name}. There are: {names}.")
+        """A condition may have a baseline's name; the baseline then goes first."""
+        return named(self.curves[::-1], name)
+
+    def spoken_curve(self, name: str = "") -> SpokenCurve:
+        return named(self.spoken, name)
+
+    def word_number(self, curve: Curve, word: str) -> int:
+        if clean_form(word) not in (words := self.words_of(curve)):
+            raise WugbenchError(f"{word!r} is not among the words that {curve.name} is scored on.")
+        return words.index(clean_form(word))
+
+    @property
+    def unmatched(self) -> list[str]:
+        """The words that nobody in the sources says."""
+        words = self.words_of(self.curves[0])
+        return [word for word, said in zip(words, self.said, strict=True) if not said]
 
     @property
     def spoken(self) -> list[SpokenCurve]:
@@ -108,6 +128,14 @@ class Growth:
         return fits.rank_correlation(curve.month_known, self.reported_ages)
 
 
+def named(curves: Sequence[_Named], name: str) -> _Named:
+    """The curve of this name, in any letter case; with no name, the first."""
+    for curve in curves:
+        if name.casefold() in ("", curve.name.casefold()):
+            return curve
+    raise WugbenchError(f"No curve named {name}. There are: {some([c.name for c in curves], 20)}.")
+
+
 def study_growth(
     tally: Tally,
     lists: Lists,
@@ -122,8 +150,8 @@ def study_growth(
     words = lists.size
     speakers, month_notes = speakers_of(tally, scoring.selection)
     if not speakers:
-        raise WugbenchError(" ".join([_NOBODY, *month_notes]))
-    given = DEFAULT_THRESHOLD if scoring.threshold == "fit" else scoring.threshold
+        raise WugbenchError(" ".join([NOBODY, *month_notes]))
+    given = scoring.given_threshold
     human = lists.human
     reports = [Curve(WORDBANK, "wordbank", human.months, human.shares.T)] if human.months else []
     sweep = None
@@ -135,7 +163,8 @@ def study_growth(
     spoken = [score(tally, who, words, threshold, scoring.thin) for who in speakers]
     totals = {CONSTANT_SPEAKER: steady_totals(reference.per_million), **(heard or {})}
     curves = [*spoken, *reports, *(baseline(n, t, threshold) for n, t in totals.items())]
-    said = np.bincount(tally.word, tally.count, words).astype(np.float64)
+    like_first = np.flatnonzero([v.is_text == (speakers[0].kind == "text") for v in tally.voices])
+    said = tally.table(like_first, np.zeros_like(like_first), (1, words))[0]
     all_notes = [*notes, *lists.notes(spoken), *month_notes, *_curve_notes(spoken)]
     if 2 * np.count_nonzero(said) < words:
         all_notes.append(
@@ -153,9 +182,6 @@ def study_growth(
         all_notes,
         provenance or Provenance(),
     )
-
-
-_NOBODY = "Nothing to score: no target child aged 6 to 36 months, and no text with a month."
 
 
 def _fitted(sweep: fits.Sweep | None, has_reports: bool) -> float:

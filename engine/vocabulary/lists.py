@@ -27,7 +27,9 @@ class Lists:
 
     @cached_property
     def human(self) -> WordList:
-        matched = {pair.human for pair in self.machine.pairs} if self.machine else None
+        matched = (
+            {pair.human for pair in self.machine.pairs} if self.machine else self.loaded.matched
+        )
         human = replace(self.loaded, phrases=self.matching.compounds, matched=matched)
         if not human.words and self.machine:
             raise WugbenchError(
@@ -72,7 +74,7 @@ class Lists:
         words: list[Places] = []
         for kind in sorted(set(is_text.tolist())):
             found = self.matches(tokens, self.forms(for_text=kind))
-            voice = tokens.run_voice[tokens.runs_at(found.place)].astype(np.intp)
+            voice = tokens.voice_at(found.place)
             voices.append(voice[is_text[voice] == kind])
             words.append(found.word[is_text[voice] == kind])
         return tally_of(

@@ -79,6 +79,20 @@ class Matches:
     def word(self) -> Places:
         return np.array([form.word for form in self.forms], np.intp)[self.form]
 
+    @cached_property
+    def number(self) -> dict[str, int]:
+        return {form.text: number for number, form in enumerate(self.forms)}
+
+    def of_form(self, text: str) -> Places:
+        return np.flatnonzero(self.form == self.number.get(text, -1))
+
+    def at(self, places: list[int]) -> list[int]:
+        """The match that starts at each place, or -1."""
+        found = np.searchsorted(self.place, places)
+        hit = np.append(self.place, -1)[found] == places
+        numbers: list[int] = np.where(hit, found, -1).tolist()
+        return numbers
+
 
 def find(tokens: Tokens, forms: Mapping[str, Form], *, compounds: bool) -> Matches:
     """Every occurrence of every form, each token in at most one.

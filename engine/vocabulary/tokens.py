@@ -27,15 +27,14 @@ def ranges(starts: Ints | Places, sizes: Ints | Places) -> Places:
 class Tokens:
     """Token i is `types[ids[i]]`. A run is a stretch of one voice within one utterance.
 
-    Run r starts at token `starts[r]`, is spoken by `voices[run_voice[r]]`, and lies in the
-    corpus's utterance number `run_line[r]`. Every utterance has a run, even if it has no words.
+    Run r starts at token `starts[r]` and is spoken by `voices[run_voice[r]]`. Until `spread` cuts
+    them, the runs are the corpus's utterances, those with no words included.
     """
 
     types: list[str]
     ids: Ints
     starts: Ints
     run_voice: Ints
-    run_line: Ints
     voices: list[Voice]
 
     @cached_property
@@ -52,6 +51,9 @@ class Tokens:
 
     def runs_at(self, places: Places) -> Places:
         return np.searchsorted(self.starts, places.astype(np.int32), side="right") - 1
+
+    def voice_at(self, places: Places) -> Places:
+        return self.run_voice[self.runs_at(places)].astype(np.intp)
 
     def beside(self, places: Places, offset: int | Places) -> Ints:
         """The ids of the tokens `offset` further on, or -1 past the edge of the utterance."""
@@ -98,7 +100,6 @@ class Tokens:
             self,
             starts=(self.starts[runs] + offsets).astype(np.int32),
             run_voice=run_voice.astype(np.int32),
-            run_line=self.run_line[runs],
             voices=voices,
         )
 
@@ -125,16 +126,9 @@ def encode(documents: Iterable[Document], *, split_compounds: bool = False) -> T
         pieces.append(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
     ids = np.concatenate(pieces)
     ends = np.flatnonzero(ids == end)
-    lines_so_far = np.arange(len(ends), dtype=np.int32)
-    starts = np.concatenate([[0], ends - lines_so_far])[:-1].astype(np.int32)
-    return Tokens(
-        list(numbers)[1:],
-        ids[ids != end] - 1,
-        starts,
-        np.array(run_voice, np.int32),
-        lines_so_far,
-        voices,
-    )
+    starts = np.concatenate([[0], ends - np.arange(len(ends))])[:-1].astype(np.int32)
+    types = list(numbers)[1:]
+    return Tokens(types, ids[ids != end] - 1, starts, np.array(run_voice, np.int32), voices)
 
 
 def join(parts: Iterable[Tokens]) -> Tokens:
@@ -149,8 +143,10 @@ def join(parts: Iterable[Tokens]) -> Tokens:
         run_voice.append(part.run_voice + len(voices))
         voices += part.voices
         tokens += len(part.ids)
-    all_starts = np.concatenate(starts)
-    lines = np.arange(len(all_starts), dtype=np.int32)
     return Tokens(
-        list(numbers), np.concatenate(ids), all_starts, np.concatenate(run_voice), lines, voices
+        list(numbers),
+        np.concatenate(ids),
+        np.concatenate(starts),
+        np.concatenate(run_voice),
+        voices,
     )

@@ -174,9 +174,13 @@ class WordList:
         return ""
 
 
+def is_starter(path: Path | str | None) -> bool:
+    return path is None or (str(path) == STARTER and not Path(path).exists())
+
+
 def load_word_list(path: Path | str | None = None) -> WordList:
     """A Wordbank export or a plain list. None, or "starter", gives the list that ships."""
-    if path is None or (str(path) == STARTER and not Path(path).exists()):
+    if path is None or is_starter(path):
         return word_list_of(read_text(FOLDER / "starter-words.csv"), STARTER_TITLE)
     return word_list_of(read_text(Path(path)), str(path))
 

@@ -1,0 +1,144 @@
+"""Any SOURCE as counts of a list's words, with a stored corpus's corrections applied."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from wugbench.annotations.cdi_audit import WordAudit
+from wugbench.annotations.cdi_corpus import cleaned_corpus
+from wugbench.annotations.cdi_rules import LAYER, WHOLE_WORKSPACE, workspace_list
+from wugbench.annotations.corpora import Corpus
+from wugbench.annotations.sources import Sources
+from wugbench.engine.corpus.model import Voice
+from wugbench.engine.corpus.reading import Reader
+from wugbench.engine.progress import Progress
+from wugbench.engine.vocabulary.forms import Matching
+from wugbench.engine.vocabulary.lists import Lists
+from wugbench.engine.vocabulary.matching import FILE_NAME as MACHINE_LIST
+from wugbench.engine.vocabulary.matching import MachineList
+from wugbench.engine.vocabulary.tally import Tally, add_up
+from wugbench.engine.vocabulary.tokens import Tokens, encode, join
+from wugbench.engine.vocabulary.wordlist import WordList, load_word_list
+
+
+@dataclass(frozen=True)
+class ListOptions:
+    """`cdi` is a Wordbank export or a plain list, and `machine` a list saved by `match`.
+
+    Left out, they are those of an experiment among the sources, else the workspace's list, else
+    the starter list.
+    """
+
+    cdi: Path | str | None = None
+    machine: Path | str | None = None
+    matching: Matching = field(default_factory=Matching)
+    all_words: bool = False
+
+
+@dataclass
+class Record:
+    """What went into a result, gathered as the sources are read."""
+
+    inputs: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    corrections: int = 0
+
+    def add(self, sources: Sources) -> None:
+        self.inputs |= sources.inputs
+        self.notes += [note for note in sources.notes if note not in self.notes]
+
+
+def experiment_among(sources: Sequence[Sources]) -> Path | None:
+    readers = (part for each in sources for part in each.parts if isinstance(part, Reader))
+    folders = dict.fromkeys(Path(f.source) for reader in readers for f in reader.listing.files)
+    return next((f for f in folders if all((f / n).is_file() for n in _EXPERIMENT_FILES)), None)
+
+
+_EXPERIMENT_FILES = ("spec.json", MACHINE_LIST)
+
+
+def open_lists(options: ListOptions, sources: Sequence[Sources], record: Record) -> Lists:
+    """The workspace's edits to the list apply whenever one of its corpora is among the sources."""
+    experiment = None if options.machine else experiment_among(sources)
+    stored = next((s for s in sources if any(isinstance(p, Corpus) for p in s.parts)), None)
+    if experiment and not options.cdi:
+        human = _experiment_list(experiment)
+    else:
+        human = (
+            workspace_list(stored.workspace, options.cdi) if stored else load_word_list(options.cdi)
+        )
+    if stored:
+        record.corrections += stored.workspace.log.count(WHOLE_WORKSPACE, LAYER)
+    record.inputs[str(options.cdi or human.title)] = human.digest
+    machine = None
+    if path := options.machine or (experiment and experiment / MACHINE_LIST):
+        machine = MachineList.load(Path(path))
+        record.inputs[str(path)] = hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    return Lists(replace(human, all_words=options.all_words), options.matching, machine)
+
+
+def _experiment_list(folder: Path) -> WordList:
+    from wugbench.engine.jobs.folder import Run
+    from wugbench.engine.jobs.results import Yardstick
+
+    return Yardstick.load(Run.open(folder)).words
+
+
+def tally_sources(
+    sources: Sources, lists: Lists, record: Record, progress: Progress, months: Sequence[int] = ()
+) -> Tally:
+    """`months` are given to text that has no ages: to each source, in equal consecutive pieces."""
+    parts = []
+    for part in sources.parts:
+        if isinstance(part, Reader):
+            parts.append(_tally_files(part, lists, months, progress))
+            continue
+        audit = WordAudit(sources.workspace, cleaned_corpus(part, progress), lists)
+        tally = audit.tally(_dated(audit.tokens, months, lambda _: ""))
+        prefix = sources.prefix(part)
+        voices = (
+            [v._replace(path=prefix + v.path) for v in tally.voices] if prefix else tally.voices
+        )
+        parts.append(replace(tally, voices=voices))
+        record.notes += audit.warnings()
+        record.corrections += audit.log.count(part.name, LAYER)
+    record.add(sources)
+    return add_up(parts)
+
+
+def _tally_files(reader: Reader, lists: Lists, months: Sequence[int], progress: Progress) -> Tally:
+    source_of = source_namer(reader)
+    lists.forms(for_text=False)  # made once, before the workers are forked
+    if months:
+        tally = lists.tally(_dated(join(reader.map(encode, progress)), months, source_of), "")
+    else:
+        tally = add_up(reader.map(lists.tally_documents, progress))
+    return replace(tally, source=[source_of(voice) for voice in tally.voices])
+
+
+def source_namer(part: Reader | Corpus) -> Callable[[Voice], str]:
+    """Gives the name of the SOURCE that a voice came from: as short as still tells them apart."""
+    if isinstance(part, Corpus):
+        return lambda _: f"@{part.name}"
+    typed = {file.source: Path(file.source).absolute().name for file in part.listing.files}
+    if len(set(typed.values())) < len(typed):
+        typed = {source: source for source in typed}
+    names = {file.name: typed[file.source] for file in part.listing.files}
+    return lambda voice: names.get(voice.path, "")
+
+
+def _dated(tokens: Tokens, months: Sequence[int], source_of: Callable[[Voice], str]) -> Tokens:
+    def text_of(voice: Voice) -> tuple[str, str] | None:
+        undated = voice.is_text and voice.age_months is None
+        return (source_of(voice), voice.condition) if undated else None
+
+    for text in dict.fromkeys(filter(None, map(text_of, tokens.voices))) if months else ():
+        tokens = tokens.spread([text_of(voice) == text for voice in tokens.voices], months)
+    return tokens
+
+
+def read_as_model(part: Sources | Reader | Corpus, progress: Progress) -> Tokens:
+    """All the words of a source as a model would read them."""
+    return join(part.map(partial(encode, split_compounds=True), progress))

@@ -1,0 +1,98 @@
+"""`wugbench forms`: the word audit from the shell."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from wugbench.annotations.cdi_audit import WordAudit
+from wugbench.annotations.cdi_corpus import cleaned_corpus
+from wugbench.annotations.cdi_review import Review, audited_speakers
+from wugbench.annotations.cdi_rules import LAYER, parse_context, parse_exclusion
+from wugbench.annotations.cdi_sources import ListOptions, Record, open_lists
+from wugbench.annotations.sources import Sources, is_stored
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.provenance import Provenance
+from wugbench.engine.vocabulary.forms import Matching
+from wugbench.engine.vocabulary.growth import Scoring, named
+from wugbench.tui.commands import list_options, options, output
+from wugbench.tui.views.word_audit import preview_sentence, rule_sentence
+from wugbench.tui.views.word_lists import forms_table
+
+
+def _option(metavar: str, help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar=metavar, help=help, show_default=False)
+    return option
+
+
+def forms(
+    corpus: Annotated[str, typer.Argument(metavar="@NAME", help="A stored corpus.")],
+    containing: Annotated[
+        str, typer.Argument(metavar="[TEXT]", help="List only rows with this.", show_default=False)
+    ] = "",
+    reject: Annotated[str, _option("FORM", "Stop counting this form.")] = "",
+    assign: Annotated[str, _option("FORM=WORD", "Count this form for a word of the list.")] = "",
+    where: Annotated[
+        str, _option("TERMS", "Only there: after:WORD before:WORD tag:CLASS folder:NAME.")
+    ] = "",
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Count what --reject would cover; record nothing.")
+    ] = False,
+    exclude: Annotated[str, _option("TERMS", "Leave out file:PATH speaker:NAME month:M.")] = "",
+    include: Annotated[str, _option("TERMS", "Lift such an exclusion.")] = "",
+    note: Annotated[str, _option("TEXT", "Why.")] = "",
+    order: Annotated[Literal["deciding", "count", "word"], typer.Option()] = "deciding",
+    curve: Annotated[str, _option("NAME", "One child or condition.")] = "",
+    cdi: list_options.Cdi = None,
+    machine: list_options.MachineListFile = None,
+    inflections: list_options.Inflections = False,
+    variants: list_options.Variants = False,
+    compounds: list_options.Compounds = False,
+    all_words: list_options.AllWords = False,
+    workspace: options.WorkspaceFile = None,
+    annotator: options.Annotator = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the forms that count for each list word in a stored corpus, and correct them."""
+    form, equals, word = assign.partition("=")
+    if assign and not (equals and form and word):
+        raise typer.BadParameter("give FORM=WORD, such as doggie=dog", param_hint="--assign")
+    if sum(map(bool, (reject, assign, exclude, include))) > 1:
+        raise typer.BadParameter("give one of --reject, --assign, --exclude and --include")
+    if (where and not (reject or assign)) or (preview and not reject):
+        raise typer.BadParameter("--where needs --reject or --assign, and --preview --reject")
+    if not is_stored(corpus):
+        raise WugbenchError(f"Corrections need a stored corpus: wugbench add {corpus} --name NAME.")
+    opened, record, context = (
+        options.open_workspace(workspace, annotator),
+        Record(),
+        parse_context(where),
+    )
+    matching = Matching(inflections, variants, compounds)
+    sources = Sources(corpus, workspace=opened)
+    lists = open_lists(ListOptions(cdi, machine, matching, all_words), [sources], record)
+    with output.progress_bar("Reading") as progress:
+        audit = WordAudit(opened, cleaned_corpus(opened.corpus(corpus), progress), lists)
+    speakers = named(audited_speakers(audit), curve)
+    said = []
+    if preview:
+        said.append(preview_sentence(Review(audit, speakers, Scoring()), reject, context))
+    elif reject or assign:
+        audit.judge_form(reject or form, word or None, context, note)
+        said.append(rule_sentence(audit.form_text(reject or form), word or None, context))
+    elif exclude or include:
+        audit.exclude(parse_exclusion(exclude or include), lift=bool(include))
+        said.append(f"{'Included' if include else 'Excluded'} {exclude or include}.")
+    shown = containing or (audit.form_text(reject or form) if reject or form else "")
+    rows = Review(audit, speakers, Scoring()).ordered_forms(order, shown)
+    table, notes = forms_table(rows), [*audit.warnings(), *audit.lists.human.notes]
+    corrections = record.corrections + opened.log.count(audit.corpus.name, LAYER)
+    provenance = Provenance(record.inputs | sources.inputs, None, vars(matching), None, corrections)
+    output.deliver(
+        {"forms": rows, "notes": [*said, *notes], "provenance": provenance},
+        [*said, None if exclude or include else table],
+        as_json=as_json,
+        out=out,
+        table=table,
+        notes=notes,
+    )

@@ -1,0 +1,76 @@
+"""Options that the Machine-CDI commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from wugbench.engine.vocabulary.months import FIRST_MONTH, LAST_MONTH
+
+Cdi = Annotated[
+    Path | None,
+    typer.Option(
+        "--cdi",
+        metavar="FILE",
+        help="A Wordbank export, a plain list of words, or starter. Default: the workspace's list "
+        "for @name, else the starter list, which is not the CDI.",
+    ),
+]
+MachineListFile = Annotated[
+    Path | None,
+    typer.Option("--list", metavar="FILE", help="Score text on this list from match --out."),
+]
+Reference = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="SOURCE",
+        help="Where the list's frequencies come from; in transcripts, adults only. May be repeated.",
+    ),
+]
+Inflections = Annotated[bool, typer.Option("--inflections", help="Count dogs for dog.")]
+Variants = Annotated[bool, typer.Option("--variants", help="Count doggie, mummy, nappy and such.")]
+Compounds = Annotated[
+    bool, typer.Option("--compounds", help="Keep phrases, and count bath+tub and bath tub.")
+]
+AllWords = Annotated[
+    bool, typer.Option("--all-words", help="Keep an export's function words and sounds.")
+]
+Threshold = Annotated[
+    str, typer.Option(metavar="N|fit", help="A word is known above this total; fit finds the best.")
+]
+Thin = Annotated[
+    Literal["pool", "skip", "keep"],
+    typer.Option(
+        help="A month where one token would make a word known: pool it with the next if it can "
+        "be, skip it, or keep it as the paper does."
+    ),
+]
+Months = Annotated[
+    str,
+    typer.Option(
+        "--month",
+        "--months",
+        metavar="M[-M]",
+        help="The month of text that has no ages. Over a range it is cut into equal pieces.",
+        show_default=False,
+    ),
+]
+
+
+def threshold_of(typed: str) -> float | Literal["fit"]:
+    if typed.strip().lower() == "fit":
+        return "fit"
+    if not re.fullmatch(r"\d{1,9}(\.\d+)?", typed.strip()) or not float(typed):
+        raise typer.BadParameter("give a number above 0, or fit", param_hint="--threshold")
+    return float(typed)
+
+
+def months_of(typed: str) -> range:
+    if not typed:
+        return range(0)
+    found = re.fullmatch(r"(\d{1,2})(?:-(\d{1,2}))?", typed.strip())
+    first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+    if not FIRST_MONTH <= first <= last <= LAST_MONTH:
+        raise typer.BadParameter("give a month from 6 to 36, or a range", param_hint="--month")
+    return range(first, last + 1)

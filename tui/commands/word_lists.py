@@ -1,0 +1,194 @@
+"""`wugbench cdi`, `match` and `lexicon`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wugbench.annotations import cdi_rules, cdi_studies
+from wugbench.annotations.cdi_sources import ListOptions
+from wugbench.annotations.defaults import workspace_path
+from wugbench.engine.provenance import Provenance
+from wugbench.engine.vocabulary.forms import Matching, forms_by_word
+from wugbench.engine.vocabulary.wordlist import load_word_list
+from wugbench.tui.commands import list_options, options, output
+from wugbench.tui.views import lexicon as lexicon_views
+from wugbench.tui.views import word_lists as views
+
+_WORST_SHOWN = 15
+
+
+def cdi(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="FILE",
+            help="A Wordbank export, a plain list, or starter. Default: the workspace's list.",
+            show_default=False,
+        ),
+    ] = None,
+    use: Annotated[
+        bool, typer.Option("--use", help="Make it the workspace's list, for @name and the app.")
+    ] = False,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="ITEM", help="Drop an item in this workspace.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="ITEM", help="Restore or add an item likewise.")
+    ] = None,
+    items: Annotated[bool, typer.Option("--items", help="List every item and its forms.")] = False,
+    inflections: list_options.Inflections = False,
+    variants: list_options.Variants = False,
+    compounds: list_options.Compounds = False,
+    all_words: list_options.AllWords = False,
+    workspace: options.WorkspaceFile = None,
+    annotator: options.Annotator = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show a Wordbank export or a word list as it is read, and edit the workspace's list."""
+    words = load_word_list(file)
+    editing = bool(use or drop or keep)
+    if editing or (file is None and workspace_path(workspace).exists()):
+        opened = options.open_workspace(workspace, annotator, create=editing)
+        edits = dict.fromkeys(drop or (), False) | dict.fromkeys(keep or (), True)
+        cdi_rules.edit_items(opened, cdi_rules.workspace_list(opened, file), edits)
+        if use:
+            cdi_rules.choose_list(opened, file)
+        words = cdi_rules.workspace_list(opened, file)
+    words = replace(words, phrases=compounds, all_words=all_words)
+    forms = forms_by_word(words.words, Matching(inflections, variants, compounds))
+    table = views.items_table(words, forms)
+    provenance = Provenance({str(file or words.title): words.digest}, corrections=len(words.edits))
+    output.deliver(
+        views.list_document(words, forms) | {"provenance": provenance},
+        [
+            f"{words.summary}.",
+            views.reports_sentence(words),
+            table if items else views.dropped_table(words),
+        ],
+        as_json=as_json,
+        out=out,
+        table=table,
+        plot=views.reports_plot(words),
+        notes=words.notes,
+    )
+
+
+def match(
+    corpus: Annotated[
+        list[str],
+        typer.Option(metavar="SOURCE", help="The training text to pick from. May be repeated."),
+    ],
+    cdi: list_options.Cdi = None,
+    reference: list_options.Reference = None,
+    veto: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="Never pick these: a comma list.")
+    ] = None,
+    unfiltered: Annotated[
+        bool,
+        typer.Option("--unfiltered", help="Also pick function words, names and fragments."),
+    ] = False,
+    all_words: list_options.AllWords = False,
+    lines: options.Lines = False,
+    text_column: options.TextColumn = "",
+    age_unit: options.AgeUnit = None,
+    skip_bad: options.SkipBad = False,
+    workspace: options.WorkspaceFile = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Match each list word with a corpus word of the same frequency. Save it with --out X.csv."""
+    reading = options.read_options(lines, skip_bad, text_column, age_unit)
+    sources = options.open_sources(corpus, workspace, reading)
+    adults = options.open_sources(reference, workspace, reading) if reference else None
+    with output.progress_bar("Reading") as progress:
+        matcher = cdi_studies.open_matcher(
+            sources, ListOptions(cdi, all_words=all_words), adults, progress
+        )
+    vetoed = [*options.comma_list(",".join(veto or ())), *cdi_studies.stored_vetoes(sources)]
+    machine = matcher.match(filtered=not unfiltered, vetoed=vetoed)
+    if out and out.suffix.lower() == ".csv":
+        machine.save(out)
+        output.note(f"Saved {out}. growth --list scores text on it.")
+        out = None
+    output.deliver(
+        views.match_document(machine),
+        [
+            views.match_sentence(machine),
+            views.match_table(machine, _WORST_SHOWN),
+            "--veto WORD,WORD matches again without those words.",
+        ],
+        as_json=as_json,
+        out=out,
+        table=views.match_table(machine),
+        plot=views.match_plot(machine),
+        notes=machine.notes,
+    )
+
+
+def lexicon(
+    train: Annotated[
+        list[str],
+        typer.Option(metavar="SOURCE", help="The training text, or a training run's folder."),
+    ],
+    sources: options.Sources = None,
+    in_domain: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SOURCE", help="Text like the training set's, but not in it."),
+    ] = None,
+    out_of_domain: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--out-of-domain",
+            "--reference",
+            metavar="SOURCE",
+            help="Other text, shuffled; in transcripts, adults only.",
+        ),
+    ] = None,
+    words: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="The size of every text. Default: the shortest's."),
+    ] = None,
+    train_words: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Only the first N words were trained on.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the shuffle and the accumulator.")] = 0,
+    lines: options.Lines = False,
+    text_column: options.TextColumn = "",
+    age_unit: options.AgeUnit = None,
+    skip_bad: options.SkipBad = False,
+    workspace: options.WorkspaceFile = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Missing, out-of-vocabulary and non-word rates, and type/token ratios, at equal sizes."""
+    reading = options.read_options(lines, skip_bad, text_column, age_unit)
+    similar, other = (
+        options.open_sources(given, workspace, reading) if given else None
+        for given in (in_domain, out_of_domain)
+    )
+    with output.progress_bar("Reading") as progress:
+        study = cdi_studies.measure_lexicon(
+            options.open_sources(sources, workspace, reading),
+            options.open_sources(cdi_studies.training_texts(train), workspace, reading),
+            in_domain=similar,
+            out_of_domain=other,
+            words=words,
+            train_words=train_words,
+            seed=seed,
+            progress=progress,
+        )
+    name, first = next(iter(study.texts.items()))
+    texts = [{"name": name, **vars(rates)} for name, rates in study.texts.items()]
+    table = lexicon_views.rates_table(study.texts)
+    output.deliver(
+        {**texts[0], "texts": texts, "notes": study.notes, "provenance": study.provenance},
+        [table, lexicon_views.rate_bands_table(name, first)],
+        as_json=as_json,
+        out=out,
+        table=table,
+        plot=lexicon_views.rates_plot(study.texts),
+        notes=study.notes,
+    )

@@ -1,0 +1,343 @@
+"""A growth study as tables, plots and JSON."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from wugbench.engine.vocabulary import fits
+from wugbench.engine.vocabulary.curves import DEFAULT_THRESHOLD, Curve, SpokenCurve
+from wugbench.engine.vocabulary.growth import CONSTANT_SPEAKER, Growth
+from wugbench.engine.vocabulary.months import FIRST_MONTH, LAST_MONTH, MONTHS
+from wugbench.tui.views.plot import Plot, Series, sparkline
+from wugbench.tui.views.table import Column, Table
+
+_LANDMARKS = (16, 24, 30, 36)
+_MOST_PLOTTED = 8
+
+
+def defined(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+def curve_sparkline(curve: Curve) -> str:
+    """One cell for each month from 6 to 36."""
+    return sparkline([curve.at(month) for month in MONTHS], 0, 1).replace(" ", "·")
+
+
+def loaded_sentence(growth: Growth) -> str:
+    found, words = np.count_nonzero(growth.said), len(growth.said)
+    machine = " Text is scored on the machine list." * bool(growth.lists.machine)
+    return (
+        f"{growth.lists.human.summary}; {found:,} ({found / words:.0%}) occur in the sources."
+        f"{machine} Frequencies are from {growth.reference.name}."
+    )
+
+
+def threshold_sentence(growth: Growth) -> str:
+    sweep, fitted = growth.sweep, growth.scoring.threshold == "fit"
+    used = f"Threshold {growth.threshold:g}{' (fitted)' * fitted}."
+    if sweep is None:
+        return used + " This list has no parents' reports to compare with." * (not growth.wordbank)
+    edge = ", the edge of the search," * (sweep.best in fits.THRESHOLDS[[0, -1]])
+    return (
+        f"{used} {sweep.best}{edge} fits Wordbank best (RMS error {sweep.error_at(sweep.best):.3f}"
+        f"; at {DEFAULT_THRESHOLD:g}, {sweep.error_at(DEFAULT_THRESHOLD):.3f}), and {sweep.low} to "
+        f"{sweep.high} fit about as well."
+    )
+
+
+def summary_table(growth: Growth, curves: Sequence[Curve] | None = None) -> Table:
+    columns = [
+        Column("curve"),
+        Column("6" + " " * 14 + "21" + " " * 12 + "36"),
+        *(Column(str(month), ".3f", spare=month == 36) for month in _LANDMARKS),
+        Column("tokens", ",", spare=3),
+        Column("rho", ".2f", spare=2),
+    ]
+    rows = []
+    for curve in growth.curves if curves is None else curves:
+        spoken = curve if isinstance(curve, SpokenCurve) else None
+        rows.append(
+            (
+                curve.name + " ≥" * bool(spoken and spoken.lower_bound),
+                curve_sparkline(curve),
+                *map(curve.at, _LANDMARKS),
+                spoken and sum(month.tokens for month in spoken.coverage),
+                spoken and growth.correlation(spoken)[0],
+            )
+        )
+    caption = (
+        "≥ marks a lower bound, and · a month with no score. rho is Spearman's, between the words' "
+        "ages of acquisition and Wordbank's."
+    )
+    return Table("Share of the list known, by month of age", columns, rows, caption)
+
+
+def coverage_table(growth: Growth, curve: SpokenCurve) -> Table:
+    """From a curve's first month with speech to its last."""
+    heard = [month.month for month in curve.coverage if month.tokens] or [FIRST_MONTH]
+    low, high = curve.interval
+    beside = [c for c in (growth.wordbank, growth.curve(CONSTANT_SPEAKER)) if c]
+    columns = [
+        Column("month", "d"),
+        Column("tokens", ","),
+        Column("speakers", ",", spare=1),
+        Column("weight", ",.1f"),
+        Column("status"),
+        *(Column(title, ".3f") for title in ("known", "low", "high")),
+        *(Column(other.name.split()[0], ".3f", spare=2 + n) for n, other in enumerate(beside)),
+    ]
+    rows = [
+        (
+            *(m.month, m.tokens, m.speakers, m.weight),
+            f"in {m.counted_in}" if m.status == "pooled" else m.status,
+            *(curve.at(m.month), defined(low[place]), defined(high[place])),
+            *(other.at(m.month) for other in beside),
+        )
+        for place, m in enumerate(curve.coverage)
+        if heard[0] <= m.month <= heard[-1]
+    ]
+    caption = "The weight is what one token adds to its word's total. Low and high are 95% limits."
+    return Table(f"Coverage: {curve.name}", columns, rows, caption)
+
+
+def months_table(growth: Growth) -> Table:
+    """Every curve and month, one a row, for other programs."""
+    columns = [
+        *map(Column, ("curve", "kind")),
+        Column("month", "d"),
+        *(Column(title, ".3f") for title in ("known", "low", "high")),
+        *(Column(title, ",") for title in ("tokens", "speakers")),
+        Column("weight", ",.1f"),
+        Column("status"),
+    ]
+    rows: list[Sequence[object]] = []
+    for curve in growth.curves:
+        for place, month in enumerate(curve.months):
+            more: list[object] = [None] * 6
+            if isinstance(curve, SpokenCurve):
+                m, limits = curve.coverage[place], [defined(end[place]) for end in curve.interval]
+                more = [*limits, m.tokens, m.speakers, m.weight, m.status]
+            rows.append((curve.name, curve.kind, month, curve.at(month), *more))
+    return Table("Share of the list known", columns, rows, f"Threshold {growth.threshold:g}.")
+
+
+def series_of(curve: Curve, *, interval: bool) -> Series:
+    known = curve.known.tolist()
+    if curve.name == CONSTANT_SPEAKER:
+        return Series(curve.name, curve.months, known, "guide")
+    if interval and isinstance(curve, SpokenCurve):
+        return Series(
+            curve.name, curve.months, known, "line", *(a.tolist() for a in curve.interval)
+        )
+    return Series(curve.name, curve.months, known)
+
+
+def growth_plot(
+    growth: Growth, curves: Sequence[Curve] | None = None, *, intervals: bool = True
+) -> Plot:
+    """The chosen curves, with Wordbank and the constant speaker always beside them."""
+    chosen = list(growth.main_curves if curves is None else curves)
+    for always in filter(None, (growth.wordbank, growth.curve(CONSTANT_SPEAKER))):
+        chosen += [always] * all(curve is not always for curve in chosen)
+    series = [series_of(c, interval=intervals and len(chosen) <= _MOST_PLOTTED) for c in chosen]
+    limits = {"x_range": (FIRST_MONTH, LAST_MONTH), "y_range": (0, 1)}
+    return Plot("Vocabulary growth", "month of age", "share known", series, **limits)  # type: ignore[arg-type]
+
+
+def sweep_plot(growth: Growth) -> Plot | None:
+    if (sweep := growth.sweep) is None:
+        return None
+    near = list(range(sweep.low, sweep.high + 1))
+    series = [
+        Series("", fits.THRESHOLDS.tolist(), sweep.errors.tolist(), "guide"),
+        Series(f"as good: {sweep.low} to {sweep.high}", near, [sweep.error_at(t) for t in near]),
+        *(
+            Series(f"{label} {value:g}", [value], [sweep.error_at(value)], "scatter")
+            for label, value in (("best:", sweep.best), ("the paper's", DEFAULT_THRESHOLD))
+        ),
+    ]
+    return Plot("Distance from Wordbank", "threshold", "RMS error", series, log_x=True)
+
+
+def sweep_table(growth: Growth) -> Table | None:
+    if (sweep := growth.sweep) is None:
+        return None
+    rows = list(zip(fits.THRESHOLDS.tolist(), sweep.errors.tolist(), strict=True))
+    columns = [Column("threshold", "d"), Column("rms_error", ".4f")]
+    return Table("Distance from Wordbank", columns, rows, threshold_sentence(growth))
+
+
+def _month_80(band: fits.Band) -> str:
+    if band.month_80 is None:
+        return "no fit"
+    return f"{band.month_80:.1f}{'*' if band.status == 'extrapolated' else ''}"
+
+
+def bands_summary(growth: Growth) -> Table:
+    """One row for each curve, and one column for each band."""
+    by_curve: dict[str, list[fits.Band]] = {}
+    for band in growth.bands:
+        by_curve.setdefault(band.curve, []).append(band)
+    rates = [band.median_per_million for band in next(iter(by_curve.values()))]
+    columns = [Column("curve"), *(Column(f"{rate:,.{int(rate < 10)}f}", "s") for rate in rates)]
+    rows = [(name, *map(_month_80, bands)) for name, bands in by_curve.items()]
+    caption = (
+        "Bands are headed by their median frequency per million. * is extrapolated, and the others "
+        "are observed; no fit means that the curve is flat, falling or too short."
+    )
+    return Table("Month of 80%, by frequency band", columns, rows, caption)
+
+
+def bands_table(bands: Sequence[fits.Band]) -> Table:
+    formats = {
+        "curve": "",
+        "band": "d",
+        "words": ",",
+        "median_per_million": ",.1f",
+        "k": ".3f",
+        "c": ".2f",
+        "month_80": ".1f",
+        "status": "",
+    }
+    columns = [Column(name, spec, spare=name in ("k", "c")) for name, spec in formats.items()]
+    rows = [[getattr(band, name) for name in formats] for band in bands]
+    return Table("Logistic fits by frequency band", columns, rows)
+
+
+def bands_plot(growth: Growth, curves: Sequence[Curve] | None = None) -> Plot:
+    """Extrapolated months are drawn apart from observed ones."""
+    series = []
+    for curve in growth.main_curves if curves is None else curves:
+        bands = [] if curve.name == CONSTANT_SPEAKER else growth.bands_of(curve)
+        for status, suffix in (("observed", ""), ("extrapolated", " (extrapolated)")):
+            if own := [band for band in bands if band.status == status]:
+                x, y = [b.median_per_million for b in own], [b.month_80 for b in own]
+                series.append(Series(curve.name + suffix, x, y, "scatter" if suffix else "line"))
+    return Plot("Frequency effect", "median frequency per million", "month of 80%", series, True)
+
+
+def band_curves_plot(growth: Growth, curve: Curve) -> Plot:
+    """One curve's six bands, with their logistic fits."""
+    series = []
+    for band in growth.bands_of(curve):
+        series.append(Series(f"band {band.band}", band.months, band.known, "scatter"))
+        if band.k is not None and band.c is not None:
+            fit = fits.logistic(np.array([band.k]), np.array([band.c]), np.array(MONTHS, float))
+            series.append(Series("", list(MONTHS), fit[0].tolist(), "guide"))
+    title = f"{curve.name}: bands from rare (1) to frequent"
+    return Plot(title, "month of age", "share known", series, y_range=(0, 1))
+
+
+def words_table(growth: Growth, curve: SpokenCurve) -> Table:
+    """In the list's order. A word with no month is never known."""
+    columns = [
+        Column("word"),
+        Column("tokens", ",.0f"),
+        Column("total", ",.0f"),
+        Column("month_known", "d"),
+        Column("wordbank_month", ".1f"),
+        Column("per_million", ",.1f", spare=1),
+    ]
+    comparable = curve.kind != "text" or not growth.lists.machine
+    rows = zip(
+        growth.words_of(curve),
+        curve.counts.sum(axis=0).astype(int).tolist(),
+        curve.totals[-1].tolist(),
+        [month or None for month in curve.month_known.tolist()],
+        [defined(age) if comparable else None for age in growth.reported_ages],
+        growth.reference.per_million.tolist(),
+        strict=True,
+    )
+    rho, words = growth.correlation(curve)
+    caption = "" if rho is None else f"Spearman's rho is {rho:.2f}, over {words:,} words."
+    return Table(f"Ages of acquisition: {curve.name}", columns, list(rows), caption)
+
+
+def ages_plot(growth: Growth, curve: SpokenCurve) -> Plot | None:
+    if growth.correlation(curve)[0] is None:
+        return None
+    months = [month or None for month in curve.month_known.tolist()]
+    series = [Series("", growth.reported_ages.tolist(), months, "scatter")]
+    return Plot(f"Ages of acquisition: {curve.name}", "Wordbank's month", "month known", series)
+
+
+def word_months_table(growth: Growth, curve: SpokenCurve, word: int) -> Table:
+    """How one word's total grew."""
+    reports = growth.wordbank if curve.kind != "text" or not growth.lists.machine else None
+    columns = [
+        Column("month", "d"),
+        Column("tokens", ",.0f"),
+        Column("weight", ",.1f"),
+        Column("total", ",.1f"),
+        Column("status"),
+        Column("wordbank", ".2f"),
+    ]
+    rows = [
+        (
+            *(m.month, curve.counts[place, word], m.weight, curve.totals[place, word]),
+            "now known" if m.month == curve.month_known[word] else m.status.replace("scored", ""),
+            reports.shares[reports.months.index(m.month), word]
+            if reports and m.month in reports.months
+            else None,
+        )
+        for place, m in enumerate(curve.coverage)
+        if m.tokens
+    ]
+    return Table(f"{growth.words_of(curve)[word]}: {curve.name}", columns, rows)
+
+
+def growth_document(growth: Growth) -> dict[str, object]:
+    """What `growth --json` prints."""
+    sweep = growth.sweep
+    return {
+        "threshold": int(t) if (t := growth.threshold) == int(t) else t,
+        "curves": [_curve_record(growth, curve) for curve in growth.curves],
+        "bands": growth.bands,
+        "fit": sweep
+        and {
+            **{name: getattr(sweep, name) for name in ("best", "low", "high", "months")},
+            "error": sweep.error_at(sweep.best),
+            "error_at_60": sweep.error_at(DEFAULT_THRESHOLD),
+        },
+        "list": {
+            "title": growth.lists.human.title,
+            "items": len(growth.lists.human.items),
+            "words": growth.lists.size,
+            "months": growth.lists.human.months,
+            "found": np.count_nonzero(growth.said) / len(growth.said),
+            "unmatched": growth.unmatched,
+        },
+        "words": _word_records(growth),
+        "notes": growth.notes,
+        "provenance": growth.provenance,
+    }
+
+
+def _curve_record(growth: Growth, curve: Curve) -> dict[str, object]:
+    record = {"name": curve.name, "kind": curve.kind, "months": curve.months, "known": curve.known}
+    if isinstance(curve, SpokenCurve):
+        record |= {
+            "low": curve.interval[0],
+            "high": curve.interval[1],
+            "lower_bound": curve.lower_bound,
+            "aoa_correlation": growth.correlation(curve)[0],
+            "coverage": [month for month in curve.coverage if month.tokens],
+        }
+    return record
+
+
+def _word_records(growth: Growth) -> list[dict[str, object]]:
+    spoken = [curve for curve in growth.spoken if curve.kind != "child"]
+    machine = growth.lists.names(for_text=True)
+    return [
+        {
+            "word": word,
+            "machine": machine[place] if growth.lists.machine else None,
+            "per_million": growth.reference.per_million[place],
+            "wordbank_month": growth.reported_ages[place],
+            "month_known": {c.name: int(c.month_known[place]) or None for c in spoken},
+        }
+        for place, word in enumerate(growth.lists.names(for_text=False))
+    ]
