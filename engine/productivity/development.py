@@ -78,7 +78,7 @@ class AgePoint:
     pairs: int
     nouns: int
     overlap: float
-    overlap_interval: tuple[float, float]
+    overlap_interval: tuple[float, float] | None
     ratio: float | None
     ratio_interval: tuple[float, float] | None
 
@@ -120,7 +120,7 @@ def overlap_by_age(
                         seen.overlap,
                         _central(overlaps),
                         seen.ratio,
-                        _central(ratios) if len(ratios) else None,
+                        _central(ratios) if 0 < seen.both < seen.nouns else None,
                     )
                 )
     if not points:
@@ -141,6 +141,9 @@ def _bootstrap(counts: NounCounts, seed: int) -> tuple[Floats, Floats]:
     return both / nouns, both[expected > 0] / expected[expected > 0]
 
 
-def _central(values: Floats) -> tuple[float, float]:
+def _central(values: Floats) -> tuple[float, float] | None:
+    """Where every resample agrees, as when no noun overlaps, the bootstrap knows nothing."""
+    if not len(values) or values.min() == values.max():
+        return None
     low, high = np.percentile(values, [2.5, 97.5]).tolist()
     return low, high

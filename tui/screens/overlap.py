@@ -16,11 +16,10 @@ from wugbench.engine.productivity.study import SampleOverlap, study_overlap
 from wugbench.engine.progress import Progress
 from wugbench.tui.screens.dialogs import Choose, Page, Prompt
 from wugbench.tui.screens.tab import NO_CORPUS, Tab
-from wugbench.tui.views.humans import HumanBox
 from wugbench.tui.views.inquiry import Inquiry, View
 from wugbench.tui.views.measures import MEASURES
 from wugbench.tui.views.nouns import noun_columns, noun_rows, rank_plot
-from wugbench.tui.views.overlap import scatter, settings_line
+from wugbench.tui.views.overlap import scatter, settings_line, with_short_names
 from wugbench.tui.views.overlap_choices import Choices
 from wugbench.tui.views.overlap_rows import Heap, OverlapRows, Row
 from wugbench.tui.views.plot import Plot
@@ -54,7 +53,10 @@ class OverlapTab(Tab):
     OverlapTab > Horizontal { height: 1fr; }
     OverlapTab #plots { width: 42%; padding: 0 1; border-left: solid $primary; }
     OverlapTab #plots > Static { height: 1fr; }
-    OverlapTab > .detail { height: 4; text-wrap: nowrap; text-overflow: ellipsis; }
+    OverlapTab > #figures {
+        height: 4; padding: 0 1; border-top: solid $primary;
+        text-wrap: nowrap; text-overflow: ellipsis;
+    }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         key("escape,backspace,left", "back", "Back", "Go back up one level"),
@@ -76,7 +78,7 @@ class OverlapTab(Tab):
         self._opened: SampleOverlap | None = None
         self.list = TableList()
         self._status, self._command = Static(classes="status"), Static(classes="status")
-        self._detail, self._scatter, self._ranks = Static(classes="detail"), Static(), Static()
+        self._detail, self._scatter, self._ranks = Static(id="figures"), Static(), Static()
         self._plots = Vertical(self._scatter, self._ranks, id="plots")
         self._plots.display = self.app.size.width >= _WIDE
         yield self._status
@@ -122,7 +124,7 @@ class OverlapTab(Tab):
             return
         self.result = result
         self._list_level()
-        self._scatter.update(scatter(result.inquiry.study))
+        self._scatter.update(scatter(with_short_names(result.inquiry.study)))
 
     def _show_nothing(self, why: str) -> None:
         self.result, self._rows, self._opened = None, [], None
@@ -200,14 +202,12 @@ class OverlapTab(Tab):
         return replace(plot, height=max(self.app.size.height - 6, 12))
 
     async def action_scatter(self) -> None:
-        plot = self._page(scatter(self._measured().inquiry.study))
+        plot = self._page(scatter(with_short_names(self._measured().inquiry.study)))
         await self.app.push_screen(Page(f"@{self.bench.corpus}", plot))
 
     async def action_ranks(self) -> None:
         self._measured()
-        row = self._current
-        people = [] if isinstance(row, Heap) else [HumanBox(row)]
-        await self.app.push_screen(Page(row.name, self._page(self._rank_plot()), *people))
+        await self.app.push_screen(Page(self._current.name, self._page(self._rank_plot())))
 
     async def action_measure(self) -> None:
         inquiry = self._measured().inquiry

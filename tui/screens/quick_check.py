@@ -67,7 +67,6 @@ class QuickCheckScreen(Dialog[None]):
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("enter", "enter", "Check", "Check the path, or start a new line of text"),
         key("ctrl+s", "keep", "Keep", "Keep this as a corpus"),
     ]
     keys = "tab moves to the result and pairs, ctrl+s keeps it as a corpus, esc closes"
@@ -80,7 +79,6 @@ class QuickCheckScreen(Dialog[None]):
         self.pairs: PagedList[PairLine] = PagedList(_pair_line)
         self._result = Static()
         self._pause: Timer | None = None
-        self._asked: str | None = None
 
     @property
     def bench(self) -> "WugbenchApp":
@@ -98,26 +96,16 @@ class QuickCheckScreen(Dialog[None]):
         self._drop_work()
 
     def on_text_area_changed(self) -> None:
-        if self.input.text == self._asked:  # enter was handled ahead of this message
-            return
-        self._asked = None
-        self._drop_work()
-        self._show(" ")
-        # A path waits for enter: half of one may name a far bigger folder.
-        if path_in(self.input.text):
-            self._show("Press enter to check this path.")
-        elif len(self.input.text.split(maxsplit=1)) > 1:
-            self._pause = self.set_timer(_PAUSE_SECONDS, self._check)
-
-    def action_enter(self) -> None:
         text = self.input.text
-        if path_in(text):
-            self._check()
-        elif len(text.split()) == 1 and ("/" in text or "." in text.strip().rstrip(".")):
-            self._asked = text
+        entered, one_word = text.endswith("\n"), len(text.split(maxsplit=1)) < 2
+        self._drop_work()
+        self._show("")
+        if path_in(text) and not entered:  # half of a path may name a far bigger folder
+            self._show("Press enter to check this path.")
+        elif path_in(text) or not one_word:
+            self._pause = self.set_timer(_PAUSE_SECONDS, self._check)
+        elif entered and text.strip():
             self._show(f"{text.strip()}: no such file or folder.")
-        elif self.input.has_focus:
-            self.input.insert("\n")
 
     def _drop_work(self) -> None:
         if self._pause:
@@ -125,7 +113,7 @@ class QuickCheckScreen(Dialog[None]):
         self.bench.tasks.start("", lambda _: None, lambda _: None, group="quick check")
 
     def _check(self) -> None:
-        text = self._asked = self.input.text
+        text = self.input.text
         path = path_in(text)
 
         def work(progress: Progress) -> Checked | str:

@@ -81,7 +81,7 @@ def age_view(inquiry: Inquiry) -> View:
     every = [
         [
             *(getattr(one, key) for key in keys),
-            *one.overlap_interval,
+            *(one.overlap_interval or [None] * 2),
             *(one.ratio_interval or [None] * 2),
         ]
         for one in points
@@ -104,8 +104,12 @@ def _age_curves(points: Sequence[AgePoint]) -> list[Series]:
             name,
             list(ages),
             [fmean(point.overlap for point in same) for same in ages.values()],
-            low=[same[0].overlap_interval[0] for same in ages.values()] if few else None,
-            high=[same[0].overlap_interval[1] for same in ages.values()] if few else None,
+            low=[_end(same[0], 0) for same in ages.values()] if few else None,
+            high=[_end(same[0], 1) for same in ages.values()] if few else None,
         )
         for name, ages in curves.items()
     ]
+
+
+def _end(point: AgePoint, end: int) -> float | None:
+    return point.overlap_interval[end] if point.overlap_interval else None

@@ -32,7 +32,7 @@ class HumanBox:
         if humans := self.sample.humans:
             yield plain(
                 f"O/C among {humans.references:,} samples of human "
-                f"{REGISTER_NAMES[humans.register]}, each cut to {humans.pairs:,} pairs",
+                f"{REGISTER_NAMES[humans.register]}, in the first {humans.pairs:,} pairs",
                 "bold",
             )
             width = max(min(options.max_width - _LABEL_WIDTH - 8, _WIDEST_STRIP), 12)

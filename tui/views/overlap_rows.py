@@ -9,7 +9,14 @@ from wugbench.engine.productivity.overlap import TESTABLE_SAMPLE
 from wugbench.engine.productivity.study import GroupTest, SampleOverlap, mean_of
 from wugbench.engine.productivity.uses import UseIndex
 from wugbench.tui.views.inquiry import Inquiry
-from wugbench.tui.views.overlap import by_group, p_text, pairs_text, percentile_text, share_range
+from wugbench.tui.views.overlap import (
+    by_group,
+    p_text,
+    pairs_text,
+    percentile_text,
+    share_range,
+    with_short_names,
+)
 from wugbench.tui.views.overlap_words import against_expectation
 from wugbench.tui.views.pairs import share
 from wugbench.tui.views.plot import sparkline
@@ -51,7 +58,7 @@ class OverlapRows:
 
     def __init__(self, inquiry: Inquiry, raw: PairTable) -> None:
         self.inquiry, self.index = inquiry, UseIndex(inquiry.table)
-        study, raw_index = inquiry.study, UseIndex(raw)
+        study, raw_index = with_short_names(inquiry.study), UseIndex(raw)
         self._raw = {
             one.voices: raw_index.of(one.voices).counts().measure() for one in study.samples
         }
@@ -76,8 +83,8 @@ class OverlapRows:
     def describe(self, row: Row) -> list[str]:
         """The figures that have no column."""
         if isinstance(row, Heap):
-            test = against_expectation(row.test) if row.test else "They enter no test."
-            return [f"{row.name}: {counted(len(row.samples), 'sample')}; enter lists them.", test]
+            test = against_expectation(row.test) if row.test else ["They enter no test."]
+            return [f"{row.name}: {counted(len(row.samples), 'sample')}; enter lists them.", *test]
         if not row.pairs:
             return [f"{row.name}: no pairs."]
         lines = [
@@ -107,7 +114,7 @@ class OverlapRows:
 
     def _heap(self, heap: Heap) -> list[object]:
         own, test = heap.samples, heap.test
-        start = [f"▸ {heap.name} ({len(own):,})", f"{sum(one.pairs for one in own):,}", ""]
+        start = [f"▸ {heap.name}", f"{sum(one.pairs for one in own):,}", ""]
         if test is None:
             return [*start, *[""] * (len(_COLUMNS) - len(start))]
         trend = [

@@ -34,11 +34,8 @@ def _about_sample(study: Study, one: SampleOverlap, *, named: bool) -> str:
         f"would show {low:,} to {high:,} with the same nouns."
     ]
     if one.humans and one.percentile is not None:
-        verdict = "is unusually low" if one.percentile < UNUSUAL_PERCENTILE else "is ordinary"
-        if one.percentile > 100 - UNUSUAL_PERCENTILE:
-            verdict = "is unusually high"
         sentences.append(
-            f"That {verdict} for human {REGISTER_NAMES[one.humans.register]}: "
+            f"That is {_verdict(one.percentile)} for human {REGISTER_NAMES[one.humans.register]}: "
             f"{one.percentile:.0f}% of {one.humans.references:,} samples of "
             f"{one.humans.pairs:,} pairs score lower."
         )
@@ -47,6 +44,14 @@ def _about_sample(study: Study, one: SampleOverlap, *, named: bool) -> str:
     elif one.small:
         sentences.append(f"The sample is small: the method asks for {SMALL_SAMPLE:,} pairs.")
     return " ".join(sentences)
+
+
+def _verdict(percentile: float) -> str:
+    side = "low" if percentile < 50 else "high"
+    tail = min(percentile, 100 - percentile)
+    if tail < UNUSUAL_PERCENTILE:
+        return f"unusually {side}"
+    return f"{side} but not unusual" if tail < 20 else "ordinary"
 
 
 def _about_groups(study: Study) -> list[str]:
@@ -87,12 +92,12 @@ def comparison(what: str, test: PairedTest) -> str:
     )
 
 
-def against_expectation(test: GroupTest) -> str:
-    """One group's test, as a sentence."""
+def against_expectation(test: GroupTest) -> list[str]:
+    """One group's test, in two lines."""
     if test.t is None or test.p is None:
-        return ""
+        return []
     statistics = _statistics(test.samples, test.t, test.p)
-    return f"Overlap {_direction(test.t, test.p)} expectation ({statistics})."
+    return [f"Overlap {_direction(test.t, test.p)} expectation.", f"Paired test: {statistics}."]
 
 
 def _statistics(samples: int, t: float, p: float) -> str:
