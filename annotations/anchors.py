@@ -53,7 +53,7 @@ class Context(NamedTuple):
         return cls(hashes[0], int(repeats), hashes[1], hashes[2], before, after)
 
     def __str__(self) -> str:
-        return f"{self.line:x}:{self.repeats}:{self.previous:x}:{self.next:x}:{self.before}:{self.after}"
+        return "{:x}:{}:{:x}:{:x}:{}:{}".format(*self)
 
 
 class Lines:

@@ -19,7 +19,7 @@ _FAULTS = {
     "change was not saved. Earlier work is safe",
     "SQLITE_BUSY": "another program has kept the workspace locked. Close it and try again",
     "SQLITE_READONLY": "the file or its folder is read-only, so nothing was saved",
-    "SQLITE_CANTOPEN": "cannot be opened. Check that its folder exists and that you may write there",
+    "SQLITE_CANTOPEN": "cannot be opened. Check that its folder exists and is writable",
     "SQLITE_NOTADB": migrations.FOREIGN,
     "SQLITE_CORRUPT": "the file is damaged. Restore a backup, or try sqlite3's .recover on a copy",
 }

@@ -173,7 +173,8 @@ def _read(path: Path) -> list[dict[str, Any]]:
                 record[column] = convert(record) if _applies(column, record) else None
             except (ValueError, TypeError, KeyError, RecursionError) as error:
                 raise WugbenchError(
-                    f"{path}, line {line}: {column} cannot be {record[column]!r}. Nothing was imported."
+                    f"{path}, line {line}: {column} cannot be {record[column]!r}. "
+                    "Nothing was imported."
                 ) from error
         records.append(record)
     return sorted(records, key=lambda record: record["sequence"])

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wugbench.annotations.anchors import line_hash
 from wugbench.annotations.corpora import Corpus
@@ -116,17 +117,17 @@ class Keys:
         return scramble(scramble(parts[:, 0]) ^ parts[:, 1])
 
 
-def scramble(keys: np.ndarray) -> np.ndarray:
+def scramble(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """The SplitMix64 finaliser: a one-to-one mixing of 64-bit numbers."""
     keys = (keys ^ keys >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ keys >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    mixed: np.ndarray = keys ^ keys >> np.uint64(31)
-    return mixed
+    return keys ^ keys >> np.uint64(31)
 
 
-def public_ids(keys: np.ndarray, corpus: str, rule: str) -> np.ndarray:
+def public_ids(keys: NDArray[np.uint64], corpus: str, rule: str) -> NDArray[np.uint64]:
     """48-bit IDs, which differ between corpora and rules."""
-    return scramble(keys ^ np.uint64(zlib.crc32(f"{corpus} {rule}".encode()))) >> np.uint64(16)
+    salt = np.uint64(zlib.crc32(f"{corpus} {rule}".encode()))
+    return scramble(keys ^ salt) & np.uint64(2**48 - 1)
 
 
 def format_id(number: int) -> str:
@@ -176,7 +177,8 @@ class ExtractionWriter:
 
     def finish(self, notes: list[str]) -> None:
         self._db.rows(
-            "UPDATE extraction_rows SET nouns = ?, notes = ?, candidates = ?, pairs = ? WHERE id = ?",
+            "UPDATE extraction_rows SET nouns = ?, notes = ?, candidates = ?, pairs = ? "
+            "WHERE id = ?",
             [
                 json.dumps(list(self._nouns)),
                 json.dumps(notes),

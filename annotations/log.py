@@ -165,8 +165,9 @@ class Log:
         """The number of corrected tokens that can no longer be found in the corpus."""
         return int(
             self.db.value(
-                "SELECT count(*) FROM (SELECT DISTINCT path, word, occurrence, repeat, context FROM "
-                "corrections WHERE corpus = ? AND coalesce(layer = ?, 1) AND orphaned AND NOT undone)",
+                "SELECT count(*) FROM (SELECT DISTINCT path, word, occurrence, repeat, context "
+                "FROM corrections WHERE corpus = ? AND coalesce(layer = ?, 1) "
+                "AND orphaned AND NOT undone)",
                 [corpus, layer],
             )
         )
@@ -226,10 +227,11 @@ class Log:
         return entries
 
     def note_turn(self, corpus: str, value: dict[str, Any]) -> None:
-        """Apply the undo or redo just inserted. The highest turn holds, whatever the import order."""
+        """Apply the undo or redo just inserted. The highest turn holds, in any import order."""
         self.db.rows(
-            "INSERT INTO step_turns VALUES (?, ?, ?, last_insert_rowid()) ON CONFLICT (step, corpus) "
-            "DO UPDATE SET turns = excluded.turns, entry = excluded.entry WHERE excluded.turns > turns",
+            "INSERT INTO step_turns VALUES (?, ?, ?, last_insert_rowid()) "
+            "ON CONFLICT (step, corpus) DO UPDATE "
+            "SET turns = excluded.turns, entry = excluded.entry WHERE excluded.turns > turns",
             [value["step"], corpus, value["turn"]],
         )
 

@@ -67,7 +67,7 @@ def queue(
 def _shuffled(index: PairIndex, mask: np.ndarray, seed: int) -> np.ndarray:
     rows = np.flatnonzero(mask).astype(np.int32)
     salt = scramble(np.array([seed % 2**64], np.uint64))
-    return rows[np.argsort(scramble(index.key[rows] ^ salt))]
+    return np.take(rows, np.argsort(scramble(index.key[rows] ^ salt)))
 
 
 def _tiers(index: PairIndex, compounds: bool) -> np.ndarray:

@@ -16,6 +16,7 @@ from wugbench.engine.corpus.model import Document, Voice
 from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.corpus.words import sentence_spans
 from wugbench.engine.pairs.extractor import Extractor
+from wugbench.engine.pairs.ready_made import read_pairs
 from wugbench.engine.pairs.rules import DEFAULT_RULE, load_rule
 from wugbench.engine.pairs.table import PairTable, TableBuilder, join_tables
 from wugbench.engine.progress import Progress, silent
@@ -85,6 +86,10 @@ def load_pairs(
 def _extracted(
     reader: Reader, options: PairOptions, progress: Progress, lines: list[PairLine] | None
 ) -> PairTable:
+    if ready_made := read_pairs(reader, load_rule(options.rule)):
+        if lines is not None:
+            lines += _ready_made_lines(ready_made)
+        return ready_made
     extractor = Extractor(options.tagger, load_rule(options.rule), reader.map)
     rule, keys = extractor.rule, Keys(reader.listing.root)
 
@@ -127,6 +132,24 @@ def _extracted(
         reader.inputs, extractor.version, {"rule": rule.name, "compounds": options.compounds}
     )
     return builder.table(rule.name, tuple(reader.notes), provenance)
+
+
+def _ready_made_lines(table: PairTable) -> Iterator[PairLine]:
+    rows = zip(table.voice.tolist(), table.determiner.tolist(), table.noun.tolist(), strict=True)
+    for number, (index, member, noun) in enumerate(rows):
+        voice, pair = table.voices[index], (table.members[member], table.nouns[noun])
+        text = " ".join(pair)
+        yield PairLine(
+            format_id(number),
+            voice.path,
+            voice.speaker,
+            text,
+            *pair,
+            1.0,
+            "unreviewed",
+            0,
+            len(text),
+        )
 
 
 @contextmanager

@@ -34,8 +34,9 @@ class Sources:
         workspace: Workspace | PathLike | None = None,
     ) -> None:
         self._workspace = workspace
-        single = isinstance(sources, str | os.PathLike | Reader)
-        given = list(dict.fromkeys([sources] if single else sources))  # type: ignore[list-item,arg-type]
+        if isinstance(sources, str | os.PathLike | Reader):
+            sources = [sources]
+        given = list(dict.fromkeys(sources))
         if not given:
             raise WugbenchError("Name at least one file, folder, zip or @name.")
         self.parts: list[Reader | Corpus] = []

@@ -33,6 +33,7 @@ from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs.extractor import Extractor
 from wugbench.engine.pairs.model import Candidate
+from wugbench.engine.pairs.ready_made import read_pairs
 from wugbench.engine.pairs.rules import Rule
 from wugbench.engine.progress import Progress
 
@@ -79,6 +80,10 @@ def add_corpus(
     progress: Progress,
 ) -> Corpus:
     db, name = workspace.db, check_name(name)
+    if read_pairs(reader, rule):
+        raise WugbenchError(
+            "Ready-made pairs need no storing: give the file to `wugbench overlap`."
+        )
     jobs = {rule.name: (tagger, rule)}
     if any(info.name == name for info in workspace.corpora()):
         old = workspace.corpus(name)
@@ -143,7 +148,8 @@ def add_corpus(
             _retire(db, name)
             db.rows(
                 "UPDATE corpus_rows SET builder = NULL, digest = ?3, notes = ?4, "
-                "files = (SELECT count(DISTINCT path) FROM document_rows WHERE id BETWEEN ?1 AND ?2), "
+                "files = (SELECT count(DISTINCT path) FROM document_rows "
+                "WHERE id BETWEEN ?1 AND ?2), "
                 "words = (SELECT sum(words) FROM voice_rows WHERE id BETWEEN ?1 AND ?2) "
                 "WHERE id = ?1 >> 32 AND builder = ?5",
                 [*span(corpus_id), digest, json.dumps(reader.notes), builder],
@@ -225,7 +231,7 @@ def extracted_again(
     *,
     keep: bool,
 ) -> Iterator[Extraction]:
-    """Extract from the stored text and apply the corrections. Unless kept, it lasts for the block."""
+    """Extract from the stored text, with corrections. Unless kept, it lasts for the block."""
     db = workspace.db
     extractor = Extractor(tagger, rule, corpus.map)
     if not any(map(extractor.can_read, corpus.documents())):

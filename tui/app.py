@@ -61,7 +61,7 @@ class WugbenchApp(App[None]):
         ),
     ]
 
-    def __init__(self, path: Path, annotator: str | None = None) -> None:
+    def __init__(self, path: Path, annotator: str | None = None, greeting: str = "") -> None:
         super().__init__()
         self.animation_level = "none"
         self.workspace_path, self.annotator = path, annotator or default_annotator()
@@ -80,7 +80,7 @@ class WugbenchApp(App[None]):
             self.theme = place["theme"]
         self._tabs: dict[str, Tab] = {}
         self._bar, self._message = TabBar(), Static(id="message")
-        self._said = self._status = ""
+        self._greeting, self._said, self._status = greeting, "", ""
 
     def compose(self) -> ComposeResult:
         yield self._bar
@@ -90,6 +90,7 @@ class WugbenchApp(App[None]):
 
     async def on_mount(self) -> None:
         await self.show_tab(self.tab_name)
+        self.say(self._greeting)
         self.set_interval(_POLL_SECONDS, self._poll)
         self.set_interval(0.2, self.show_progress)
 
@@ -264,7 +265,3 @@ class WugbenchApp(App[None]):
 
     async def action_help(self) -> None:
         await self.push_screen(help_page(self, self.tab))
-
-
-def run_app(path: Path) -> None:
-    WugbenchApp(path).run()

@@ -78,6 +78,7 @@ class Tasks:
             self._app.show_progress()
 
         def run() -> None:
+            outcome: Callable[[], object]
             try:
                 outcome = partial(then, work(task.report))
             except Exception as error:

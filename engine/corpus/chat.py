@@ -1,6 +1,7 @@
 """CHAT transcripts."""
 
 import re
+from functools import partial
 
 from wugbench.engine.corpus.ages import age_between, parse_age
 from wugbench.engine.corpus.model import Document, Utterance
@@ -16,6 +17,7 @@ _LANGUAGE = re.compile(r"\[- *([\w-]+)\]")
 _AGE_HEADER = re.compile(r"\n@Age of (\S+):\s*(\S+)")
 _ENGLISH = frozenset({"eng", "en", "english"})
 _LOOKS_LIKE_CHAT = re.compile(r"\s*@(?:UTF8|Begin|Languages:|Participants:|Font:|PID:)")
+_utterance = partial(tuple.__new__, Utterance)  # a third of the constructor's time
 
 
 def looks_like_chat(text: str) -> bool:
@@ -25,20 +27,19 @@ def looks_like_chat(text: str) -> bool:
 def read_chat(text: str, path: str) -> Document:
     text = _INDENTED_TIER.sub("\n", "\n" + text)
     text = _CONTINUATION.sub(lambda gap: "\n" if _starts_tier(text, gap.end()) else " ", text)
-    turns = [(code, tier.strip(), mor.strip()) for code, tier, mor in _TURN.findall(text)]
+    turns = _TURN.findall(text)
     if not turns:
         raise WugbenchError(f"{path}: no speaker lines (such as *CHI:) in this transcript.")
+    codes, tiers, mors = zip(*turns, strict=True)
+    tiers = tuple(map(str.strip, tiers))
     speakers, languages = _read_headers(text)
-    for code in dict.fromkeys(code for code, _, _ in turns):
+    for code in dict.fromkeys(codes):
         speakers.setdefault(code, Speaker(code))
-    spoken = clean_tiers([tier for _, tier, _ in turns])
-    foreign = bool(languages) and languages[0] not in _ENGLISH
-    utterances = [
-        Utterance(
-            code, spoken[tier], tier, mor, _foreign(tier, foreign) if "[-" in tier else foreign
-        )
-        for code, tier, mor in turns
-    ]
+    usual = bool(languages) and languages[0] not in _ENGLISH
+    foreign = [_foreign(tier, usual) if "[-" in tier else usual for tier in tiers]
+    spoken = map(clean_tiers(tiers).__getitem__, tiers)
+    fields = zip(codes, spoken, tiers, map(str.strip, mors), foreign, strict=True)
+    utterances = list(map(_utterance, fields))
     voices, notes = voices_of(path, list(speakers.values()))
     notes += ["speaker lines without a code and colon were skipped"] * (
         text.count("\n*") - len(turns)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from wugbench.engine.corpus.model import Document, Voice
+from wugbench.engine.corpus.model import UNINTELLIGIBLE, Document, Voice
 from wugbench.engine.corpus.samples import Selection, group
 from wugbench.engine.corpus.words import words
 
@@ -25,9 +25,9 @@ def count_words(document: Document) -> dict[str, Counter[str]]:
         texts[utterance.speaker].append(utterance.text)
     counts: dict[str, Counter[str]] = {}
     for code in document.voices:
-        counts[code] = found = Counter()
+        found = counts[code] = Counter[str]()
         for chunk, times in Counter(" ".join(texts[code]).lower().split()).items():
-            for word in (chunk,) if chunk.isalpha() and chunk != "xxx" else words(chunk):
+            for word in (chunk,) if chunk.isalpha() and chunk != UNINTELLIGIBLE else words(chunk):
                 found[word] = found.get(word, 0) + times
     return counts
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wugbench.engine.corpus.ages import DAYS_PER_CALENDAR_MONTH, parse_age
 from wugbench.engine.corpus.model import Document, Utterance, Voice
 from wugbench.engine.corpus.prose import documents_of
-from wugbench.engine.corpus.sheets import column_key, lines, read_sheet
+from wugbench.engine.corpus.sheets import Sheet, column_key, lines, read_sheet
 from wugbench.engine.corpus.speakers import Speaker, voices_of
 from wugbench.engine.corpus.speech import clean_gloss
 from wugbench.engine.errors import WugbenchError
@@ -49,6 +49,13 @@ def read_table(text: str, path: str, text_column: str, age_unit: str) -> Iterato
     sheet = read_sheet(text, path, lambda columns: any(c in wanted for c in columns))
     if sheet is None:
         raise _no_text(path, wanted, "column")
+    return sheet_documents(sheet, path, wanted, age_unit)
+
+
+def sheet_documents(
+    sheet: Sheet, path: str, wanted: tuple[str, ...], age_unit: str
+) -> Iterator[Document]:
+    """The documents of a table whose text is in the first of the `wanted` columns that it has."""
     chosen = _choose(sheet.columns, wanted)
     places = [sheet.columns.index(column) if column else None for column in chosen.values()]
     records = (
@@ -92,7 +99,7 @@ def _choose(columns: Iterable[str], wanted: tuple[str, ...]) -> dict[str, str]:
     }
 
 
-def _objects(text: str, path: str) -> Iterator[tuple[int, dict[str | None, object]]]:
+def _objects(text: str, path: str) -> Iterator[tuple[int, dict[str, object]]]:
     keys: dict[str, str] = {}
     for number, line in enumerate(lines(text), 1):
         if line.isspace():

@@ -9,11 +9,13 @@ from wugbench.engine.corpus.model import UNINTELLIGIBLE
 # pylangacq drops unintelligible speech and the mark of a spoken letter. These carry them through.
 _GAP, _LETTER = "zzgapzz", "zzletterzz"
 _UNINTELLIGIBLE = re.compile(r"(?<![\w&@+'-])(?:xxx|yyy|www|xx|yy)(?![\w+'-])", re.IGNORECASE)
+_MAY_HOLD_GAP = re.compile("[xXyYwW][xXyYwW]")
 _SPOKEN_LETTER = re.compile(r"@[lk]\b")
 _BULLET = re.compile(r"\x15[^\x15]*\x15")
 _SILENT_CODE = re.compile(r"\[(?!/|:|e\])[^\]]*\]")
 _NOT_SPEECH = re.compile(r"↫[^↫]*↫|∙\w*|\x02[\x01\x02]")
 _PLAIN = re.compile(r"(?:[A-Za-z][A-Za-z']* )+[.?!]")
+_UNCODED = re.compile(r"(?:(?:[A-Za-z][A-Za-z'_+]*|[,„]) )+(?:[.?!]|\+\.\.\.|\+//?\.)")
 _MARKS = re.compile(r"[:^/#~ˈˌ↑↓ʰ\x00-\x1f]")
 _PIECE = re.compile(r"[\w\u0300-\u036f\u0900-\u0e4e'’+@-]+|[,.?!;„‡]")
 
@@ -23,8 +25,10 @@ def clean_tiers(tiers: Collection[str]) -> dict[str, str]:
     cleaned, coded = {}, []
     for tier in set(tiers):
         # Most lines are bare words and a full stop, which the parser would hand back unchanged.
-        if _PLAIN.fullmatch(tier) and not _UNINTELLIGIBLE.search(tier):
+        if _PLAIN.fullmatch(tier) and not _MAY_HOLD_GAP.search(tier):
             cleaned[tier] = tier
+        elif _UNCODED.fullmatch(tier):
+            cleaned[tier] = clean_gloss(tier)
         else:
             coded.append(tier)
     cleaned.update(zip(coded, parse_tiers(coded), strict=True))

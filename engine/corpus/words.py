@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(
 def words(text: str) -> list[str]:
     """The words of an utterance's text, lower-cased, without unintelligible speech."""
     found = WORD.findall(text.lower().replace("’", "'"))
-    return [word for word in found if word != UNINTELLIGIBLE] if UNINTELLIGIBLE in text else found
+    return [word for word in found if word != UNINTELLIGIBLE]
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:

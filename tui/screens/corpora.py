@@ -83,7 +83,7 @@ class CorporaTab(Tab):
         audit = ", ".join(f"{count:,} {status}" for status, count in corpus.statuses.items())
         lines = [
             f"From {', '.join(corpus.sources[:3])}{', ...' * (len(corpus.sources) > 3)}",
-            f"Pairs ({corpus.rule}, {corpus.tagger}): {audit or 'none reviewed yet; enter opens them'}.",
+            f"Pairs ({corpus.rule}, {corpus.tagger}): {audit or 'none reviewed yet'}.",
             *([f"{counted(corpus.conflicts, 'conflict')} to settle."] if corpus.conflicts else []),
             *corpus.notes,
         ]
@@ -148,7 +148,7 @@ class CorporaTab(Tab):
             self.bench.sync()
             self.bench.say(f"Removed @{corpus.name}. Its corrections are kept.")
 
-        detail = f"Its {counted(corpus.corrections, 'correction')} will be kept, and apply if you add it again."
+        detail = f"Kept for when you add it again: {counted(corpus.corrections, 'correction')}."
         await self.bench.ask(
             Confirm(f"Remove @{corpus.name}?", detail),
             lambda _: self.background(

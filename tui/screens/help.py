@@ -1,7 +1,8 @@
 """The help page and the command palette, both made from the key bindings."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from rich.table import Table
 from textual.binding import Binding
@@ -37,10 +38,10 @@ def help_page(app: "WugbenchApp", tab: Tab) -> Page:
 class Actions(Provider):
     """Every tab's actions, the present tab's first."""
 
-    def _commands(self) -> list[tuple[str, partial[object]]]:
+    def _commands(self) -> list[tuple[str, Callable[[], Any]]]:
         app = cast("WugbenchApp", self.app)
         names = sorted(TABS, key=lambda name: name != app.tab_name)
-        found: list[tuple[str, partial[object]]] = [
+        found: list[tuple[str, Callable[[], Any]]] = [
             (f"{name}: {binding.tooltip}", partial(app.run_in_tab, name, binding.action))
             for name in names
             for binding in explained(tab_class(name))

@@ -51,7 +51,7 @@ class LogScreen(Dialog[None]):
 
     def _show(self, verdicts: list[Verdict]) -> None:
         if self.is_attached:
-            verdicts = sorted(verdicts[::-1], key=lambda v: not (v.conflict or v.orphaned))
+            verdicts = sorted(verdicts, key=lambda v: v.conflict or v.orphaned)[::-1]
             self._entries = [entry for verdict in verdicts for entry in verdict.entries]
             self._list.show(corrections_table(verdicts), empty="No corrections yet.")
 

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import ClassVar
 
 import numpy as np
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Static
@@ -83,7 +84,9 @@ class PairBrowser(Tab):
             self._source, self.audit = source, None
             self._place = f"pairs {bench.corpus} {bench.rule}"
             self.list.show_rows([])
-            self.look(View(**bench.recall(self._place, {})), or_everything=True)
+            # Voices are numbered within one stored version, so a drill-down is not reopened.
+            view = replace(View(**bench.recall(self._place, {})), voices=None)
+            self.look(view, or_everything=True)
         elif self.audit and self.audit.refresh():
             self.redraw()
 
@@ -125,7 +128,7 @@ class PairBrowser(Tab):
                     raise
                 shown = replace(view, filter="")
                 rows = _queue(opened, shown, compounds)
-            found = np.flatnonzero(rows == opened.row_with_id(view.at)) if view.at else ()
+            found = np.flatnonzero(rows == opened.row_with_id(view.at)) if view.at else rows[:0]
             if not len(found) and view.order != "text":
                 found = np.flatnonzero(opened.index.state["status"][rows] == 0)
             return opened, shown, rows, int(found[0]) if len(found) else 0
@@ -173,43 +176,35 @@ class PairBrowser(Tab):
         self.call_after_refresh(self._describe)
 
     def _describe(self) -> None:
-        audit, pair, view = self.audit, self.list.current, self.view
-        size = self._detail.content_size
-        with self.bench.guard():
-            detail = (
-                audit
-                and pair
-                and pair_detail(
+        audit, pair, size = self.audit, self.list.current, self._detail.content_size
+        detail = Text()
+        if audit and pair:
+            with self.bench.guard():
+                detail = pair_detail(
                     audit, pair, self.bench.compounds, size.width or 78, size.height or 8
                 )
-            )
-            self._detail.update(detail or "", layout=False)
-        if audit is None:
-            self._status.update("", layout=False)
-            return
-        self.view = replace(view, at=pair.id if pair else "")
-        self.bench.remember(
-            self._place,
-            asdict(replace(self.view, voices=None, filter="" if view.voices else view.filter)),
-        )
+        self._detail.update(detail, layout=False)
+        self._status.update(self._heading(audit) if audit else "", layout=False)
+        if audit:
+            self.view = replace(self.view, at=pair.id if pair else "")
+            self.bench.remember(self._place, asdict(self.view))
+
+    def _heading(self, audit: PairAudit) -> Text:
+        view, order = self.view, ORDERS[self.view.order]
         done = np.count_nonzero(audit.index.state["status"][self.rows])
         right = f"{done:,} / {len(self.rows):,} done"
-        order = ORDERS[view.order]
         if view.order == "random":
             order += f" (seed {view.seed})"
-            # Any other filter would make this a sample of something else than the extraction.
             where = PairFilter.parse(view.filter, audit.index)
-            if (
-                where == where.of_speakers()
-                and (found := precision_along(audit.index, self.rows, view.seed)).judged
-            ):
-                right = f"precision {share(found.precision, 2)} ({share(found.low, 2)}-{share(found.high, 2)}), n={found.judged:,}"
-        where_text = (
-            " ".join(filter(None, ("(one sample)" * bool(view.voices), view.filter))) or "none"
-        )
-        left = plain(f"{'BLIND  ' * view.blind}order: {order}   filter: {where_text}")
+            found = precision_along(audit.index, self.rows, view.seed)
+            # Under any other filter this is no sample of the extraction.
+            if found.judged and where == where.of_speakers():
+                interval = f"{share(found.low, 2)}-{share(found.high, 2)}"
+                right = f"precision {share(found.precision, 2)} ({interval}), n={found.judged:,}"
+        narrowed = f"{'(drilled down) ' * bool(view.voices)}{view.filter}" or "none"
+        left = plain(f"{'BLIND  ' * view.blind}order: {order}   filter: {narrowed}")
         left.truncate(max(self.size.width - len(right) - 4, 10), overflow="ellipsis", pad=True)
-        self._status.update(left.append(f"  {right}", "bold"), layout=False)
+        return left.append(f"  {right}", "bold")
 
     async def action_filter(self) -> None:
         if (audit := self.audit) is None:

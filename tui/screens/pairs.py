@@ -186,7 +186,10 @@ class PairsTab(PairBrowser):
                 group="view",
             )
 
-        detail = f"Filter: {self.view.filter or 'none'}. They undo as one step, and count towards neither precision nor kappa."
+        detail = (
+            f"Filter: {self.view.filter or 'none'}. They undo as one step, "
+            "and count towards neither precision nor kappa."
+        )
         await self.bench.ask(Confirm(f"{action.capitalize()} {pairs}?", detail), judge)
 
     def action_undo(self) -> None:

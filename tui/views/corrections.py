@@ -92,7 +92,8 @@ def corrections_table(verdicts: Sequence[Verdict]) -> Table:
 
 def imported_sentence(result: Imported) -> str:
     parts = [
-        f"Imported {counted(result.added, 'new entry', 'new entries')}; {result.known:,} were here already."
+        f"Imported {counted(result.added, 'new entry', 'new entries')}; "
+        f"{result.known:,} were here already."
     ]
     if result.altered:
         parts.append(
@@ -102,7 +103,7 @@ def imported_sentence(result: Imported) -> str:
         parts.append(f"{result.orphaned:,} match no line here and are kept as orphaned.")
     if result.conflicts:
         parts.append(
-            f"{counted(result.conflicts, 'conflict')} to settle (in the app: order by disagreements); "
+            f"{counted(result.conflicts, 'conflict')} to settle (in the app: o, disagreements); "
             "until then what was here holds."
         )
     return " ".join([*parts, *result.notes])

@@ -33,7 +33,7 @@ class _RowMessage(Message):
 
 
 class PagedList(ScrollView, Generic[Row], can_focus=True):
-    """`draw(row, width)` gives a row's line. `show` says how many there are and how to fetch them."""
+    """`draw(row, width)` gives a row's line. `show` says how to fetch the rows."""
 
     DEFAULT_CSS = """
     PagedList { height: 1fr; overflow-x: hidden; overflow-y: scroll; scrollbar-size-vertical: 1; }

@@ -15,7 +15,7 @@ _GAP = "  "
 
 
 class TableList(Vertical):
-    """Its `rows` list posts `PagedList.Highlighted` and `PagedList.Selected` with the row's index."""
+    """Its `rows` list posts `PagedList.Highlighted` and `PagedList.Selected`."""
 
     DEFAULT_CSS = """
     TableList { height: 1fr; }

@@ -1,0 +1,188 @@
+"""A seeded, synthetic corpus for the demo. No real child said any of it."""
+
+import csv
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+from wugbench import data
+
+MONTHS = range(16, 31)
+_WORDS_A_MONTH = 3000  # enough that one token cannot make a word known
+_CLUMSY_SHARE = 0.01
+_NOT_COUNTABLE = {
+    "bubbles",
+    "bread",
+    "juice",
+    "milk",
+    "water",
+    "toast",
+    "rain",
+    "daddy",
+    "mommy",
+    "can (object)",
+}
+_FURTHER_NOUNS = (
+    "basket bell bench blanket bowl broom bucket button cable candle castle circle clock cloud "
+    "corner crayon crown curtain donkey dragon drawer engine farmer feather fence fork fox game "
+    "gate giraffe goat hammer handle helicopter hill hole jacket kettle kite kitten knife ladder "
+    "lamb lamp leaf lemon letter lid lorry mirror mountain nest orange owl parcel peach pear pen "
+    "pencil penguin piano pillow pirate plate pocket pond puddle puppy queen ribbon river robot "
+    "rocket roof rope sandwich shed shelf shell shop snail sofa sponge star stick stone story "
+    "tail tent tomato towel tower trolley tunnel turtle umbrella van wagon wall whale whistle "
+    "worm zebra"
+)
+_NOUN_FRAMES = (
+    "{}",
+    "I want {}",
+    "that is {}",
+    "look at {}",
+    "there is {}",
+    "I can see {}",
+    "we need {}",
+)
+_ADULT_FRAMES = (
+    "is that {} ?",
+    "can you see {} ?",
+    "shall we find {} ?",
+    "you have got {} .",
+    "here comes {} .",
+    "do you like {} ?",
+)
+_SMALL_TALK = (
+    "yes .",
+    "no .",
+    "oh dear .",
+    "what is that ?",
+    "it is in there .",
+    "not this one .",
+    "and again .",
+    "there it is .",
+    "I do it .",
+    "all gone now .",
+    "thank you .",
+    "where did it go ?",
+)
+# Lines that give an audit something to find.
+_CLUMSY = (
+    "I want a drink it .",
+    "just a little bit .",
+    "the [/] the doggie is gone .",
+    "I see a doggy .",
+    "in the toy box .",
+    "da ball there .",
+    "I want the xxx one .",
+    "that a go there .",
+    "the red .",
+    "a my turn .",
+)
+
+
+@dataclass(frozen=True)
+class _Child:
+    """`lag` is how many months later words come. A `frozen` child gives each noun one article."""
+
+    name: str
+    lag: float
+    frozen: bool = False
+
+
+CHILDREN = (
+    _Child("Ada", -1),
+    _Child("Ben", 0),
+    _Child("Cleo", 1.5),
+    _Child("Dev", 3),
+    _Child("Echo", 0.5, frozen=True),
+)
+
+
+class _Lexicon:
+    def __init__(self, rng: random.Random) -> None:
+        with (data.FOLDER / "starter-words.csv").open(encoding="utf-8") as file:
+            listed = [(row["word"], row["category"]) for row in csv.DictReader(file)]
+        self.verbs = [word for word, category in listed if category == "actions"]
+        self.adjectives = [word for word, category in listed if category == "qualities"]
+        things = [w for w, category in listed if category not in ("actions", "qualities")]
+        self.bare = [w for w in things if w in _NOT_COUNTABLE and " " not in w]
+        self.nouns = [w.replace(" ", "+") for w in things if w not in _NOT_COUNTABLE]
+        further = _FURTHER_NOUNS.split()
+        for words in (self.verbs, self.adjectives, self.bare, self.nouns, further):
+            rng.shuffle(words)
+        self.nouns += further
+        self.favourite = {noun: rng.choice(("the", "a")) for noun in self.nouns}
+
+
+class _Speaker:
+    """Draws from a Zipf distribution over the share of each word list that it knows."""
+
+    def __init__(
+        self, lexicon: _Lexicon, rng: random.Random, known: float, bias: float, adult: bool
+    ) -> None:
+        self._lexicon, self._rng, self._known, self._bias, self._adult = (
+            lexicon,
+            rng,
+            known,
+            bias,
+            adult,
+        )
+
+    def _word(self, words: list[str]) -> str:
+        count = max(round(len(words) * self._known), 1)
+        return words[min(int((count + 1) ** self._rng.random()), count) - 1]
+
+    def _phrase(self) -> str:
+        noun = self._word(self._lexicon.nouns)
+        article = self._lexicon.favourite[noun]
+        if self._rng.random() > self._bias:
+            article = "a" if article == "the" else "the"
+        rest = (
+            f"{self._word(self._lexicon.adjectives)} {noun}" if self._rng.random() < 0.2 else noun
+        )
+        return f"{'an' if article == 'a' and rest[0] in 'aeiou' else article} {rest}"
+
+    def utterance(self) -> str:
+        lexicon, draw = self._lexicon, self._rng.random()
+        if draw < 0.1:
+            return self._rng.choice(
+                _ADULT_FRAMES if self._adult else [f"{f} ." for f in _NOUN_FRAMES]
+            ).format(self._phrase())
+        if draw < 0.1 + _CLUMSY_SHARE * self._known and not self._adult and self._bias < 1:
+            return self._rng.choice(_CLUMSY)
+        if draw < 0.25:
+            verb = self._word(lexicon.verbs)
+            return f"can you {verb} ?" if self._adult else f"I want to {verb} ."
+        if draw < 0.33:
+            return f"it is {self._word(lexicon.adjectives)} ."
+        if draw < 0.45:
+            return f"{'your' if self._adult else 'my'} {self._word(lexicon.nouns)} ."
+        return (
+            f"more {self._word(lexicon.bare)} ." if draw < 0.48 else self._rng.choice(_SMALL_TALK)
+        )
+
+
+def write_synthetic_corpus(folder: Path, seed: int = 1) -> None:
+    """One CHAT file for each child and month. Only Echo's phrases are frozen."""
+    rng = random.Random(seed)
+    lexicon = _Lexicon(rng)
+    for child in CHILDREN:
+        (folder / child.name).mkdir(parents=True, exist_ok=True)
+        for month in MONTHS:
+            known = min(0.04 * 1.27 ** (month - MONTHS[0] - child.lag), 1)
+            young = _Speaker(lexicon, rng, known, 1 if child.frozen else 0.82, adult=False)
+            mother = _Speaker(lexicon, rng, 1, 0.82, adult=True)
+            lines = [
+                "@UTF8",
+                "@Begin",
+                "@Languages:\teng",
+                f"@Participants:\tCHI {child.name} Target_Child, MOT Mother",
+                f"@ID:\teng|synthetic|CHI|{month // 12};{month % 12:02d}.15||||Target_Child|||",
+                "@ID:\teng|synthetic|MOT|||||Mother|||",
+                "@Comment:\tSynthetic data made by wugbench demo. No real child said this.",
+            ]
+            words = 0
+            while words < _WORDS_A_MONTH:
+                said = young.utterance()
+                words += said.count(" ")
+                lines += [f"*MOT:\t{mother.utterance()}", f"*CHI:\t{said}"]
+            path = folder / child.name / f"{child.name.lower()}{month}.cha"
+            path.write_text("\n".join([*lines, "@End\n"]), encoding="utf-8")

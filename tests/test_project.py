@@ -1,0 +1,23 @@
+import tomllib
+from pathlib import Path
+
+import wugbench
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_every_package_is_listed_for_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {
+        ".".join(("wugbench", *module.parent.relative_to(ROOT).parts))
+        for folder in ("annotations", "data", "engine", "tui")
+        for module in (ROOT / folder).rglob("*.py")
+    }
+    assert set(listed) == found | {"wugbench"}
+
+
+def test_every_public_name_loads_and_is_documented():
+    manual = (ROOT / "docs" / "python.md").read_text("utf-8")
+    for name in wugbench.__all__:
+        assert getattr(wugbench, name).__name__ == name
+        assert f"`{name}" in manual
