@@ -12,11 +12,14 @@ from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs.table import PairTable
 from wugbench.engine.productivity.dyads import find_dyads
 from wugbench.engine.productivity.overlap import Floats, chance_of_both
+from wugbench.engine.productivity.ttest import FEWEST_SAMPLES
 from wugbench.engine.productivity.uses import NounCounts, UseIndex
 
 ONSET_NOUNS = 2
 AGE_BAND_MONTHS = 3
 BOOTSTRAP_RUNS = 2000
+
+Interval = tuple[float, float] | None
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,9 @@ class AgePoint:
     pairs: int
     nouns: int
     overlap: float
-    overlap_interval: tuple[float, float] | None
+    overlap_interval: Interval
     ratio: float | None
-    ratio_interval: tuple[float, float] | None
+    ratio_interval: Interval
 
 
 def age_bands(voices: Sequence[Voice], members: Sequence[int], months: int) -> dict[int, list[int]]:
@@ -128,6 +131,13 @@ def overlap_by_age(
     return tuple(points)
 
 
+def mean_with_interval(values: Sequence[float], seed: int = 0) -> tuple[float, Interval]:
+    """The mean over some speakers, with a 95% interval from resampling three or more of them."""
+    resamples = np.random.default_rng(seed).choice(values, (BOOTSTRAP_RUNS, len(values)))
+    interval = _central(resamples.mean(axis=1)) if len(values) >= FEWEST_SAMPLES else None
+    return float(np.mean(values)), interval
+
+
 def _bootstrap(counts: NounCounts, seed: int) -> tuple[Floats, Floats]:
     """Overlap and O / C in resamples of the nouns.
 
@@ -141,7 +151,7 @@ def _bootstrap(counts: NounCounts, seed: int) -> tuple[Floats, Floats]:
     return both / nouns, both[expected > 0] / expected[expected > 0]
 
 
-def _central(values: Floats) -> tuple[float, float] | None:
+def _central(values: Floats) -> Interval:
     """Where every resample agrees, as when no noun overlaps, the bootstrap knows nothing."""
     if not len(values) or values.min() == values.max():
         return None

@@ -70,7 +70,7 @@ def overlap(
 ) -> None:
     """Test whether as many nouns occur with both determiners as a productive grammar predicts."""
     selection = options.selection(by, split, speaker, role, register)
-    settings, names = _settings(zipf, bias), _measure_names(measure)
+    settings, names = parse_settings(zipf, bias), _measure_names(measure)
     if out and len(names) > 1:
         raise typer.BadParameter("it saves one measure at a time", param_hint="--out")
     reading = options.read_options(lines, skip_bad, text_column, age_unit)
@@ -97,7 +97,7 @@ def overlap(
     )
 
 
-def _settings(zipf: str | None, bias: str | None) -> Settings:
+def parse_settings(zipf: str | None, bias: str | None) -> Settings:
     try:
         return Settings.parse(zipf, bias)
     except WugbenchError as error:

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
 
 from wugbench.engine.productivity.development import (
     BOOTSTRAP_RUNS,
     AgePoint,
+    mean_with_interval,
     onsets,
     overlap_by_age,
 )
+from wugbench.engine.productivity.overlap import TESTABLE_SAMPLE
 from wugbench.tui.views.inquiry import Inquiry, View
 from wugbench.tui.views.overlap import listed_samples, share_range
 from wugbench.tui.views.plot import Plot, Series
@@ -86,30 +87,34 @@ def age_view(inquiry: Inquiry) -> View:
         ]
         for one in points
     ]
-    plot = Plot(table.title, "months of age", "overlap", _age_curves(shown))
+    plot = Plot(table.title, "months of age", "O/C", _age_curves(shown, inquiry.seed))
     data = Table(table.title, [Column(key) for key in (*keys, *ends)], every)
     return View(points, [table, plot], table, plot, data)
 
 
-def _age_curves(points: Sequence[AgePoint]) -> list[Series]:
-    """Each sample with its interval or, when they are too many to tell apart, group means."""
+def _age_curves(points: Sequence[AgePoint], seed: int) -> list[Series]:
+    """Each sample's O/C or, when they are too many to tell apart, each group's mean.
+
+    O itself would mostly plot how much was recorded at each age.
+    """
+    points = [point for point in points if point.pairs >= TESTABLE_SAMPLE] or points
     few = len({point.name for point in points}) <= _MOST_CURVES
     curves: defaultdict[str, defaultdict[float, list[AgePoint]]]
     curves = defaultdict(lambda: defaultdict(list))
     for point in sorted(points, key=lambda point: point.first_month):
-        middle = (point.first_month + point.last_month + 1) / 2
-        curves[point.name if few else f"{point.group}, mean"][middle].append(point)
-    return [
-        Series(
-            name,
-            list(ages),
-            [fmean(point.overlap for point in same) for same in ages.values()],
-            low=[_end(same[0], 0) for same in ages.values()] if few else None,
-            high=[_end(same[0], 1) for same in ages.values()] if few else None,
-        )
-        for name, ages in curves.items()
-    ]
+        if point.ratio is not None:
+            middle = (point.first_month + point.last_month + 1) / 2
+            curves[point.name if few else f"{point.group}, mean"][middle].append(point)
 
+    def estimate(same: list[AgePoint]) -> tuple[float | None, float | None, float | None]:
+        if few:
+            value, interval = same[0].ratio, same[0].ratio_interval
+        else:
+            value, interval = mean_with_interval([point.ratio or 0.0 for point in same], seed)
+        return (value, *interval) if interval else (value, None, None)
 
-def _end(point: AgePoint, end: int) -> float | None:
-    return point.overlap_interval[end] if point.overlap_interval else None
+    series = []
+    for name, ages in curves.items():
+        values, low, high = zip(*map(estimate, ages.values()), strict=True)
+        series.append(Series(name, list(ages), values, low=low, high=high))
+    return series

@@ -121,7 +121,6 @@ def standing_plot(study: Study) -> Plot:
         lows += [rank.quantiles[0] for rank in ranks]
         medians += [rank.quantiles[2] for rank in ranks]
         highs += [rank.quantiles[-1] for rank in ranks]
-    edges = [place + side for place in range(1, len(medians) + 1) for side in (-0.5, 0.5)]
-    for name, values in (("people: 5th, 50th, 95th", lows), ("", medians), ("", highs)):
-        series.append(Series(name, edges, [value for value in values for _ in "lr"], "guide"))
+    places = range(1, len(medians) + 1)
+    series.append(Series("people: median, 5th to 95th", places, medians, "scatter", lows, highs))
     return Plot("Among people", "sample", "O/C", series)

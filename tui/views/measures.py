@@ -39,8 +39,9 @@ def _humans_view(inquiry: Inquiry) -> View:
     document = [
         {"name": one.name, **vars(one.humans)} for one in inquiry.study.samples if one.humans
     ]
+    strips = humans.PercentileStrips(humans.ranked_samples(study))
     none = f"No sample has a percentile: that takes {TESTABLE_SAMPLE} the/a pairs of one register."
-    return View(document, [table, plot] if document else [none], table, plot)
+    return View(document, [table, strips] if document else [none], table, plot)
 
 
 def _nouns_view(inquiry: Inquiry) -> View:

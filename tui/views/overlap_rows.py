@@ -83,8 +83,11 @@ class OverlapRows:
     def describe(self, row: Row) -> list[str]:
         """The figures that have no column."""
         if isinstance(row, Heap):
-            test = against_expectation(row.test) if row.test else ["They enter no test."]
-            return [f"{row.name}: {counted(len(row.samples), 'sample')}; enter lists them.", *test]
+            size = f"{row.name}: {counted(len(row.samples), 'sample')}; enter lists them."
+            if row.test is None:
+                return [size, "They enter no test."]
+            outcome, statistics = against_expectation(row.test)
+            return [size, f"Overlap {outcome}.", f"Paired test: {statistics}."]
         if not row.pairs:
             return [f"{row.name}: no pairs."]
         lines = [

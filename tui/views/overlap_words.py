@@ -92,12 +92,11 @@ def comparison(what: str, test: PairedTest) -> str:
     )
 
 
-def against_expectation(test: GroupTest) -> list[str]:
-    """One group's test, in two lines."""
+def against_expectation(test: GroupTest) -> tuple[str, str]:
+    """What a group's overlap does, and the statistics that say so."""
     if test.t is None or test.p is None:
-        return []
-    statistics = _statistics(test.samples, test.t, test.p)
-    return [f"Overlap {_direction(test.t, test.p)} expectation.", f"Paired test: {statistics}."]
+        return "was not tested", "too few samples"
+    return f"{_direction(test.t, test.p)} expectation", _statistics(test.samples, test.t, test.p)
 
 
 def _statistics(samples: int, t: float, p: float) -> str:

@@ -1,0 +1,69 @@
+"""`wugbench report`: a folder for a paper."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wugbench.annotations.sources import is_stored
+from wugbench.tui.commands import options, output
+from wugbench.tui.commands.overlap import Bias, Zipf, parse_settings
+from wugbench.tui.views.report import earlier_files, write_report
+from wugbench.tui.views.report_sections import report_sections
+from wugbench.tui.views.text import counted
+
+Folder = Annotated[
+    Path,
+    typer.Option("--out", metavar="DIR", help="A new folder, or an earlier report to replace."),
+]
+Rule = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only this rule. Default: every stored rule.")
+]
+
+
+def report(
+    sources: options.Sources = None,
+    out: Folder = Path("report"),
+    rule: Rule = None,
+    compounds: options.Compounds = False,
+    zipf: Zipf = None,
+    bias: Bias = None,
+    by: options.By = "",
+    split: options.Split = None,
+    speaker: options.Speaker = "",
+    role: options.Role = "",
+    register: options.Register = None,
+    lines: options.Lines = False,
+    skip_bad: options.SkipBad = False,
+    text_column: options.TextColumn = "",
+    age_unit: options.AgeUnit = None,
+    workspace: options.WorkspaceFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write tables, figures and a methods text for everything in the workspace.
+
+    With a SOURCE, write the overlap study of that source alone.
+    """
+    selection = options.selection(by, split, speaker, role, register)
+    settings = parse_settings(zipf, bias)
+    earlier_files(out)  # refuse before the work
+    stored = not sources or any(map(is_stored, sources))
+    with output.progress_bar("Measuring") as progress:
+        sections = report_sections(
+            options.open_workspace(workspace) if stored else None,
+            sources or (),
+            rule=rule,
+            compounds=compounds,
+            selection=selection,
+            settings=settings,
+            reading=options.read_options(lines, skip_bad, text_column, age_unit),
+            progress=progress,
+        )
+    with output.progress_bar("Drawing") as progress:
+        files = write_report(sections, out, progress)
+    tables, figures = (sum(len(getattr(s, kind)) for s in sections) for kind in ("tables", "plots"))
+    written = (
+        f"Wrote {counted(tables, 'table')}, {counted(figures, 'figure')} and methods.md to {out}. "
+        "Its README.md lists them, and what there was no data for."
+    )
+    output.deliver({"folder": out, "files": files}, [written], as_json=as_json)

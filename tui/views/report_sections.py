@@ -1,0 +1,71 @@
+"""What goes into a report."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+
+from wugbench.annotations.pair_sources import PairOptions, load_pairs
+from wugbench.annotations.sources import Sources, is_stored
+from wugbench.annotations.storing import suggested_name
+from wugbench.annotations.workspace import Workspace
+from wugbench.engine.corpus.reading import ReadOptions
+from wugbench.engine.corpus.samples import Selection
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.pairs.rules import DEFAULT_RULE
+from wugbench.engine.productivity.settings import Settings
+from wugbench.engine.productivity.study import study_overlap
+from wugbench.engine.progress import Progress, silent
+from wugbench.tui.views.inquiry import Inquiry
+from wugbench.tui.views.report import Section
+from wugbench.tui.views.report_overlap import all_sources_section, overlap_section, with_audit
+
+
+def report_sections(
+    workspace: Workspace | None,
+    sources: Sequence[str] = (),
+    *,
+    rule: str | None = None,
+    compounds: bool = False,
+    selection: Selection | None = None,
+    settings: Settings | None = None,
+    reading: ReadOptions | None = None,
+    progress: Progress = silent,
+) -> list[Section]:
+    """The overlap study of each source or, with none, all that the workspace has data for.
+
+    Unless `rule` is given, a stored corpus is reported under each rule extracted from it.
+    """
+    stored = workspace.stored_rules() if workspace else {}
+    selection, sections, articles = selection or Selection(), [], []
+    for source in dict.fromkeys(sources or (f"@{name}" for name in stored)):
+        name = source[1:] if is_stored(source) else suggested_name(source)
+        rules = stored.get(name, []) if is_stored(source) and not rule else []
+        for each in rules or [rule or DEFAULT_RULE]:
+            options = PairOptions(None, each, compounds)
+            table = load_pairs(Sources(source, reading, workspace), options, progress)
+            title = source if table.rule == DEFAULT_RULE else f"{source}, {table.rule}"
+            stem = name if table.rule == DEFAULT_RULE else f"{name}-{table.rule}"
+            folder = _unused(f"overlap-{stem}", sections)
+            try:
+                study = study_overlap(table, selection, settings)
+            except WugbenchError as error:
+                if sources:
+                    raise
+                sections.append(Section(folder, title, notes=[f"Left out. {error}"]))
+                continue
+            inquiry = Inquiry(table, selection, study)
+            section = overlap_section(folder, title, inquiry)
+            if workspace and is_stored(source):
+                section = with_audit(section, inquiry, workspace, name)
+            sections.append(section)
+            articles += [(name, study)] * study.of_articles
+    if len(articles) > 1:
+        sections.append(all_sources_section(articles))
+    return sections
+
+
+def _unused(folder: str, sections: Sequence[Section]) -> str:
+    folder = re.sub(r"[^\w.+-]+", "-", folder)  # a rule's name is free text
+    taken = {section.folder.casefold() for section in sections}
+    names = (f"{folder}-{number}" if number > 1 else folder for number in count(1))
+    return next(name for name in names if name.casefold() not in taken)
