@@ -1,8 +1,10 @@
 """From SOURCEs to run folders. Workers read only the cleaned, corrected copies made here."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 from wugbench.annotations.cdi_rules import rules_of
@@ -20,6 +22,8 @@ from wugbench.engine.vocabulary.cleaning import cleaned_lines
 from wugbench.engine.vocabulary.corrections import excluded
 from wugbench.engine.vocabulary.lengths import LengthTable
 from wugbench.engine.vocabulary.matching import MachineList
+
+_BYTES_A_WORD = 7
 
 
 @dataclass
@@ -77,14 +81,33 @@ def cleaned_text(
         return text.as_text(lines), [v for document in documents for v in document.voices.values()]
 
     lines: list[str] = []
-    words = 0
-    for cleaned, met in kept.map(clean, progress):
-        if voices is not None:
-            voices += met
-        if enough is None or words < enough:
-            lines += cleaned.splitlines()
-            words += cleaned.count(" ") + cleaned.count("\n")
+    for _ in _growing(kept.sources, enough):
+        lines, words = [], 0
+        for cleaned, met in kept.map(clean, progress):
+            if voices is not None:
+                voices += met
+            if enough is None or words < enough:
+                lines += cleaned.splitlines()
+                words += cleaned.count(" ") + cleaned.count("\n")
+        if enough is not None and words >= enough:
+            break
     return lines
+
+
+def _growing(sources: Sources, words: int | None) -> Iterator[None]:
+    """Narrow the sources to the first files that should hold so many words, then to ever more."""
+    reader = sources.parts[0]
+    if words is None or len(sources.parts) > 1 or isinstance(reader, Corpus):
+        yield
+        return
+    whole = reader.listing
+    ends = list(accumulate(file.size for file in whole.files))
+    size, count = words * _BYTES_A_WORD, 0
+    while count < len(ends):
+        count = max(bisect_left(ends, size) + 1, count + 1)
+        reader.listing = replace(whole, files=whole.files[:count])
+        yield
+        size *= 4
 
 
 def prepare_training(

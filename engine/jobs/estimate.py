@@ -1,9 +1,14 @@
 """What a grid will cost, from measured throughput."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs.gpus import visible_gpus
 from wugbench.engine.jobs.grid import GenerateTask, Grid, TrainTask
+from wugbench.engine.jobs.status import Placement
 from wugbench.engine.models.settings import plan
+from wugbench.engine.parallel import cores
 
 SYMBOLS_A_WORD = 5.45
 """Letters, the boundary and a share of the utterance's end, in cleaned English books."""
@@ -55,6 +60,21 @@ class Cost:
 def costs(grid: Grid) -> list[Cost]:
     """One entry a job. The paper's recipe is costed as if it never stopped early."""
     return [*map(_training, grid.trainings()), *map(_generation, grid.generations())]
+
+
+def total_seconds(jobs: Sequence[Cost], cores: int) -> tuple[float, float]:
+    """On one H100, and on so many CPU cores."""
+    return sum(job.h100_seconds for job in jobs), sum(job.core_seconds for job in jobs) / cores
+
+
+def check_feasible(jobs: Sequence[Cost], placement: Placement) -> None:
+    """Days of CPU work are far more often a missing GPU than a wish."""
+    days = total_seconds(jobs, cores())[1] / 86_400
+    if days > 1 and placement.slurm is None and placement.device == "auto" and not visible_gpus():
+        raise WugbenchError(
+            f"No GPU is visible, and this machine's cores would need about {days:,.0f} days. "
+            "Use --slurm or the quick experiment, or insist with --device."
+        )
 
 
 def _training(task: TrainTask) -> Cost:

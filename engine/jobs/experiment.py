@@ -39,13 +39,12 @@ def plan_experiment(
     yardstick: results.Yardstick,
     like: LengthTable,
     provenance: Provenance,
-    corpus_digest: str,
 ) -> Run:
     """Make the folder. One with this corpus takes the new grid, keeping the jobs that fit."""
     inputs = {"corpus.txt": text.as_text(corpus), **yardstick.files()}
     settings = {
         "grid": asdict(grid),
-        "corpus": corpus_digest,
+        "corpus": text.digest(text.split_at(corpus, 1000)[0]),
         "lengths": like.counts,
         "input": text.digest([text.digest(content) for content in inputs.values()]),
     }
@@ -62,6 +61,7 @@ def plan_experiment(
         results.put_aside(earlier, unused(path / "earlier", "results"))
         run = Run.fill(path, spec, inputs)
     yardstick.machine.save(run.path / MACHINE_LIST)
+    renew(run, {}, again=not (run.path / results.SCORES).exists())
     return run
 
 
@@ -227,4 +227,4 @@ def work(reporter: Reporter) -> dict[str, Any]:
         raise
     reporter.update(message="Scoring.", samples=[])
     results.score(run, coordinator.grid, coordinator.corpus, reporter.check)
-    return {"jobs": len(coordinator.steps), "label": coordinator.grid.label}
+    return {"label": coordinator.grid.label}

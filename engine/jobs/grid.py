@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from wugbench.data import FOLDER
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs.generate import Generation, scaled_amounts, spread_amounts
 from wugbench.engine.jobs.settings import build, read_toml
+from wugbench.engine.jobs.status import Placement
 from wugbench.engine.jobs.train import Training
 from wugbench.engine.models.settings import MODELS
 from wugbench.engine.vocabulary.months import MONTHS, months_spoken_for, words_heard
@@ -154,6 +156,16 @@ class Experiment:
     grid: Grid
     data: Data = field(default_factory=Data)
     machines: Machines = field(default_factory=Machines)
+
+    def with_data(self, **given: Any) -> "Experiment":
+        """The same experiment with these entries of `Data`, where they are not None."""
+        changes = {name: value for name, value in given.items() if value is not None}
+        return replace(self, data=replace(self.data, **changes))
+
+    def placed(self, placement: Placement) -> Placement:
+        """A placement with the file's settings for machines, which its own options override."""
+        slurm = None if placement.slurm is None else self.machines.slurm | placement.slurm
+        return replace(placement, jobs_per_gpu=self.machines.jobs_per_gpu, slurm=slurm)
 
 
 def experiment_file(name: str | Path) -> Path:

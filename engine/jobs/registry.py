@@ -30,6 +30,13 @@ class Job:
         return {"id": self.id, "kind": self.run.spec.kind, "run": str(self.run.path), **fields}
 
 
+def family(name: str, run: Run) -> list[Job]:
+    """A job and, for an experiment, the jobs that it has started."""
+    children = run.children() if run.spec.kind == "experiment" else []
+    named = [(name, run), *((f"{name}/{child.path.name}", child) for child in children)]
+    return [Job(job_id, each, observe(each)) for job_id, each in named]
+
+
 class Registry:
     def __init__(self, workspace: Path) -> None:
         self.folder = workspace.resolve().parent / "wugbench-runs"
@@ -72,10 +79,7 @@ class Registry:
             if not (path / SPEC).exists():
                 continue
             try:
-                run = Run.open(path)
-                found.append(Job(name, run, observe(run)))
-                for child in run.children() if run.spec.kind == "experiment" else ():
-                    found.append(Job(f"{name}/{child.path.name}", child, observe(child)))
+                found += family(name, Run.open(path))
             except WugbenchError as error:
                 self.unreadable.append(str(error))
         return found

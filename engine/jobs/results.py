@@ -195,11 +195,13 @@ def _lexical_rates(
         texts["sampling accumulator"] = Counter(drawn)
     notes = []
     # From the corpus's far end, since the text just after a cut is of the same book.
-    for name, lines in (("unread corpus text", unread[::-1]), ("adult speech", adults)):
+    for name, lines in (("in-domain reference", unread[::-1]), ("out-of-domain reference", adults)):
         if (words := text.count_words(lines)) >= size:
             texts[name] = text.word_counts(text.split_at(lines, size)[0])
         else:
-            notes.append(f"Lexical rates leave out {name}: {words:,} words, of {size:,} needed.")
+            notes.append(
+                f"Lexical rates leave out the {name}: {words:,} words, of {size:,} needed."
+            )
     return {name: lexicon.measure(training, counts) for name, counts in texts.items()}, notes
 
 

@@ -53,7 +53,9 @@ FORMS = {
         Field("", "Experiment", "quick, fast, paper or a TOML file.", "quick", required=True),
         Field("--corpus", "Training text", _SOURCE),
         Field("--children", "Children", "Transcripts, for the children's curve and overlap."),
-        Field("--cdi", "Wordbank export", "Empty takes the workspace's list."),
+        Field(
+            "--cdi", "Wordbank export", "Empty takes a stored corpus's list, or the starter list."
+        ),
         Field("--run", "Run folder", "Empty names one after the experiment."),
         _MORE,
     ],

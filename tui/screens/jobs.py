@@ -63,9 +63,9 @@ class JobsTab(Tab):
         "or lose the connection. A stopped or failed job resumes from its last checkpoint."
     )
     DEFAULT_CSS = """
-    JobsTab TableList { min-height: 4; }
-    JobsTab .detail { height: auto; max-height: 6; }
-    JobsTab #curve { height: 2fr; max-height: 22; padding: 0 1; }
+    JobsTab TableList { height: 2fr; min-height: 4; }
+    JobsTab #summary { height: auto; max-height: 6; padding: 0 1; border-top: solid $primary; }
+    JobsTab #curve { height: 3fr; max-height: 22; padding: 0 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         key("t", "form('train')", "Train", "Train a model"),
@@ -81,9 +81,9 @@ class JobsTab(Tab):
         self._jobs: list[Job] = []
         self._chosen_id = ""
         self._typed: dict[str, dict[str, str]] = {}
-        self._list, self._summary = TableList(), Static(classes="detail")
+        self._list, self._summary = TableList(), Static(id="summary")
         self._curve = Static(id="curve")
-        self._drawn: object = None
+        self._shown: _Look | None = None
         yield self._list
         yield self._summary
         yield self._curve
@@ -111,16 +111,14 @@ class JobsTab(Tab):
         cursor = look.jobs.index(job) if job else 0
         if look.table != self._list.table or cursor != self._list.rows.cursor:
             self._list.show(look.table, cursor=cursor, empty=_EMPTY)
-        if job is None:
-            self._summary.update("")
-        else:
-            finished = job.status.state == "done"
-            self._summary.update(views.job_summary(job, _NEXT_STEPS[job.run.spec.kind] * finished))
-        if (drawn := (self._chosen_id, len(look.metrics), look.log)) != self._drawn:
-            self._drawn = drawn
-            tail = plain(
-                "\n".join(look.log.splitlines()[-max(self._curve.size.height, 1) :]), "dim"
-            )
+        # Only what has changed is drawn again, for the sake of slow links.
+        before, self._shown = self._shown, look
+        if before is None or job != before.chosen:
+            hint = _NEXT_STEPS[job.run.spec.kind] if job and job.status.state == "done" else ""
+            self._summary.update(views.job_summary(job, hint) if job else "")
+        if before is None or (look.metrics, look.log) != (before.metrics, before.log):
+            lines = look.log.splitlines()[-max(self._curve.size.height, 1) :]
+            tail = plain("\n".join(lines), "dim")
             tail.no_wrap, tail.overflow = True, "ellipsis"
             self._curve.update(views.loss_plot(look.metrics) if look.metrics else tail)
 
@@ -159,7 +157,7 @@ class JobsTab(Tab):
 
         def started(job: dict[str, Any]) -> None:
             self._chosen_id = job["id"]
-            self.bench.say(f"{job['id']} is {job['state']}. Jobs go on after you quit.")
+            self.bench.say("Jobs go on after you quit.")
             self._refresh()
 
         def start(filled: dict[str, str]) -> None:
