@@ -65,9 +65,8 @@ def describe(label: str, samples: Sequence[SampleOverlap]) -> None:
         for key in ("pairs", "zipf", "zipf_used", "bias", "ratio")
     }
     figures = ", ".join(f"{key} {value:.3f}" for key, value in means.items())
-    print(
-        f"{label} ({test.samples}): O {test.first:.3f}, E {test.second:.3f}, p {test.p:.4f}; {figures}"
-    )
+    outcome = f"O {test.first:.3f}, E {test.second:.3f}, p {test.p:.4f}"
+    print(f"{label} ({test.samples}): {outcome}; {figures}")
 
 
 def by_group(label: str, table: PairTable, *choices: Selection | Settings | None) -> None:

@@ -15,7 +15,7 @@ from wugbench.engine.productivity.overlap import (
     expected_overlap,
     measure_overlap,
 )
-from wugbench.engine.productivity.ttest import paired_test
+from wugbench.engine.productivity.ttest import paired_test, two_sided_p
 
 noun_counts = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 40)), min_size=1, max_size=30)
 
@@ -105,6 +105,11 @@ def test_the_t_test_matches_scipy(samples):
     first, second = np.random.default_rng(samples).normal([[0], [0.5]], size=(2, samples))
     ours, theirs = paired_test(first.tolist(), second.tolist()), stats.ttest_rel(first, second)
     assert (ours.t, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue), rel=1e-9)
+
+
+@given(st.floats(-60, 60), st.one_of(st.integers(2, 30), st.integers(2, 5000)))
+def test_p_values_match_scipy_far_into_the_tail(t, degrees):
+    assert two_sided_p(t, degrees) == pytest.approx(2 * stats.t.sf(abs(t), degrees), 1e-9, 1e-300)
 
 
 def test_no_p_value_from_two_samples_or_from_copies():
