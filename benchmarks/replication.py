@@ -17,12 +17,11 @@ from wugbench.annotations.sources import Sources
 from wugbench.engine.corpus.samples import Selection
 from wugbench.engine.pairs.table import PairTable
 from wugbench.engine.productivity.dyads import compare_bias, matched_overlap
-from wugbench.engine.productivity.frequency import frequency_bands
+from wugbench.engine.productivity.frequency import overlap_by_frequency
 from wugbench.engine.productivity.settings import Settings
 from wugbench.engine.productivity.study import SampleOverlap, mean_of, study_overlap
 from wugbench.engine.productivity.tpr import transitional_probability
 from wugbench.engine.productivity.ttest import PairedTest, paired_test
-from wugbench.engine.productivity.uses import UseIndex
 
 DYADS = Selection(speakers=("CHI", "MOT"))
 FOLLOW_UP = Settings(zipf=1.0, bias="own")
@@ -89,8 +88,7 @@ def related(label: str, table: PairTable) -> None:
         )
     cases = [sum(one.cases for one in side) for side in (tpr.children, tpr.caretakers)]
     print(f"{label}, TPR: cases {cases}, other adults {tpr.others.tpr:.3f}")
-    mothers = study_overlap(table, Selection(speakers=("MOT",))).samples
-    bands = [frequency_bands(UseIndex(table).of(one.voices).counts()) for one in mothers]
+    bands = overlap_by_frequency(table, Selection(speakers=("MOT",))).values()
     twice, often = (mean_of([own[band].overlap for own in bands]) for band in (1, -1))
     print(f"{label}, mothers' overlap at 2 uses {twice:.3f}, at 8 or more {often:.3f}")
 

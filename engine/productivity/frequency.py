@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wugbench.engine.corpus.samples import Selection, group
+from wugbench.engine.pairs.table import PairTable
 from wugbench.engine.productivity.overlap import chance_of_both
-from wugbench.engine.productivity.uses import NounCounts
+from wugbench.engine.productivity.uses import NounCounts, UseIndex
 
 TOP_BAND = 8
 BANDS = (*map(str, range(1, TOP_BAND)), f"{TOP_BAND}+")
@@ -19,6 +21,14 @@ class Band:
     nouns: int
     overlap: float | None
     conditional: float | None
+
+
+def overlap_by_frequency(
+    table: PairTable, selection: Selection | None = None
+) -> dict[str, tuple[Band, ...]]:
+    """The bands of each sample, by its name."""
+    index, samples = UseIndex(table), group(table.voices, selection)
+    return {sample.name: frequency_bands(index.of(sample.voices).counts()) for sample in samples}
 
 
 def frequency_bands(counts: NounCounts) -> tuple[Band, ...]:

@@ -12,7 +12,7 @@ from wugbench.engine.corpus.samples import Selection
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.productivity.development import onsets, overlap_by_age
 from wugbench.engine.productivity.dyads import compare_bias, matched_overlap
-from wugbench.engine.productivity.frequency import frequency_bands
+from wugbench.engine.productivity.frequency import overlap_by_frequency
 from wugbench.engine.productivity.tpr import transitional_probability
 from wugbench.engine.productivity.uses import UseIndex
 
@@ -99,7 +99,7 @@ def test_tpr_matches_a_walk_through_the_recordings(said):
 
 def test_frequency_bands():
     said = "a hat  the cup a cup  the sun the sun " + "the dog " * 8 + "a box the box " * 6
-    bands = frequency_bands(UseIndex(table_of([(CHILD, said)])).of([0]).counts())
+    bands = overlap_by_frequency(table_of([(CHILD, said)]))["Ada CHI"]
     assert [band.nouns for band in bands] == [1, 2, 0, 0, 0, 0, 0, 2]
     assert [band.overlap for band in bands] == [0, 0.5, *[None] * 5, 0.5]
     assert bands[1].conditional == pytest.approx(2 * 0.82 * 0.18)

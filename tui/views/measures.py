@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.console import RenderableType
 
-from wugbench.engine.productivity.frequency import BANDS, frequency_bands
+from wugbench.engine.productivity.frequency import BANDS, overlap_by_frequency
 from wugbench.engine.productivity.overlap import TESTABLE_SAMPLE
 from wugbench.engine.productivity.study import mean_of
 from wugbench.engine.productivity.uses import UseIndex
@@ -58,10 +58,9 @@ def _nouns_view(inquiry: Inquiry) -> View:
 
 
 def _frequency_view(inquiry: Inquiry) -> View:
-    index, listed = UseIndex(inquiry.table), listed_samples(inquiry.study)
-    bands = {one.name: frequency_bands(index.of(one.voices).counts()) for one in listed}
+    bands = overlap_by_frequency(inquiry.table, inquiry.selection)
     rows, series = [], []
-    for name, own in by_group(listed).items():
+    for name, own in by_group(listed_samples(inquiry.study)).items():
         by_band = list(zip(*(bands[one.name] for one in own), strict=True))
         means = [mean_of([band.overlap for band in same]) for same in by_band]
         rows += [
