@@ -15,7 +15,7 @@ from wugbench.engine.provenance import Provenance
 from wugbench.tui.views.document import to_json
 from wugbench.tui.views.plot import Plot
 from wugbench.tui.views.table import TABLE_SUFFIXES, Table
-from wugbench.tui.views.table import _markdown as escape_markdown
+from wugbench.tui.views.table import escape_markdown as escape_markdown
 
 MANIFEST = "report.json"
 _FORMAT = 1

@@ -106,11 +106,11 @@ class Table:
 
     def markdown(self) -> str:
         def line(cells: Sequence[str]) -> str:
-            return "| " + " | ".join(_markdown(cell) for cell in cells) + " |\n"
+            return "| " + " | ".join(escape_markdown(cell) for cell in cells) + " |\n"
 
         rule = "|" + "|".join("---:" if column.format else "---" for column in self.columns) + "|\n"
         body = line([c.title for c in self.columns]) + rule + "".join(map(line, self.cells()))
-        return body + (f"\n{_markdown(self.caption)}\n" if self.caption else "")
+        return body + (f"\n{escape_markdown(self.caption)}\n" if self.caption else "")
 
     def latex(self) -> str:
         def line(cells: Sequence[str]) -> str:
@@ -128,5 +128,5 @@ class Table:
 _UNDERLINED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
 
-def _markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return re.sub(r"[\\|*_`<>\[\]]", r"\\\g<0>", text.replace("\n", " "))
