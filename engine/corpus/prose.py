@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from wugbench.engine.corpus.model import Document, Utterance, Voice
+from wugbench.engine.corpus.words import COLOUR_CODE
 from wugbench.engine.errors import WugbenchError
 
 DOCUMENT_CHARACTERS = 250_000
@@ -105,6 +106,8 @@ def _without_markup(raw: str) -> str:
     text = raw
     if not raw[0].isalpha() and (marks := _LEADING_MARKS.match(raw)):
         text = raw[marks.end() :]
+    if "\x1b" in text:
+        text = COLOUR_CODE.sub("", text)
     if "](" in text:
         text = _LINK.sub(r"\1", text)
     if "<" in text:

@@ -2,8 +2,9 @@
 
 import json
 import math
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from wugbench.engine.corpus.ages import DAYS_PER_CALENDAR_MONTH, parse_age
@@ -27,7 +28,10 @@ _OTHER_COLUMNS = {
     "condition": ("condition",),
 }
 _MONTHS_PER = {"days": 1 / DAYS_PER_CALENDAR_MONTH, "months": 1.0, "years": 12.0}
-_MISSING = ("", "NA", "N/A", "NULL", "NaN", "None")
+_MISSING = frozenset(
+    {"", "-", "NA", "N/A", "n/a", "na", "#N/A", "NULL", "null", "NaN", "nan", "None"}
+)
+_RECORDS_THAT_NAME_FIELDS = 1000
 
 
 class Record(NamedTuple):
@@ -68,14 +72,14 @@ def sheet_documents(
 def read_json_lines(text: str, path: str, text_column: str, age_unit: str) -> Iterator[Document]:
     wanted = _text_columns(text_column)
     objects = _objects(text, path)
-    first = next(objects, None)
-    chosen = _choose(first[1] if first else (), wanted)
-    if first is None or not chosen["text"]:
+    first = list(islice(objects, _RECORDS_THAT_NAME_FIELDS))
+    chosen = _choose((key for _, fields in first for key in fields), wanted)
+    if not chosen["text"]:
         raise _no_text(path, wanted, "field")
     keys = list(chosen.values())
     records = (
         Record(line, *["" if (value := fields.get(key)) is None else str(value) for key in keys])
-        for line, fields in chain([first], objects)
+        for line, fields in chain(first, objects)
     )
     return _documents(records, path, chosen, age_unit)
 
@@ -86,7 +90,7 @@ def _text_columns(named: str) -> tuple[str, ...]:
 
 def _no_text(path: str, wanted: tuple[str, ...], what: str) -> WugbenchError:
     return WugbenchError(
-        f"{path}: no {what} named {' or '.join(wanted)}. Name yours with --text-column."
+        f"{path}: no {what} named any of {', '.join(wanted)}. Name yours with --text-column."
     )
 
 
@@ -212,8 +216,9 @@ def _transcript(rows: list[Record], path: str, age: float | None) -> Document:
     utterances = []
     for row in rows:
         role = "" if row.role in _MISSING else row.role
-        is_child = column_key(role) == "target_child" or row.speaker.upper() == "CHI"
-        code = row.speaker or ("CHI" if is_child else role[:3].upper() or "UNK")
+        code = unicodedata.normalize("NFKC", row.speaker).strip("*:. ").upper()
+        is_child = column_key(role) == "target_child" or code == "CHI"
+        code = code or ("CHI" if is_child else role[:3].upper() or "UNK")
         if code not in speakers:
             speakers[code] = Speaker(code, role, child, age) if is_child else Speaker(code, role)
         language = "" if row.language in _MISSING else row.language.lower()

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from wugbench.engine.corpus.model import UNINTELLIGIBLE
+from wugbench.engine.corpus.words import COLOUR_CODE
 
 # pylangacq drops unintelligible speech and the mark of a spoken letter. These carry them through.
 _GAP, _LETTER = "zzgapzz", "zzletterzz"
@@ -12,7 +13,8 @@ _UNINTELLIGIBLE = re.compile(r"(?<![\w&@+'-])(?:xxx|yyy|www|xx|yy)(?![\w+'-])", 
 _MAY_HOLD_GAP = re.compile("[xXyYwW][xXyYwW]")
 _SPOKEN_LETTER = re.compile(r"@[lk]\b")
 _BULLET = re.compile(r"\x15[^\x15]*\x15")
-_SILENT_CODE = re.compile(r"\[(?!/|:|e\])[^\]]*\]")
+_SILENT_CODE = re.compile(r"\[(?!/|:|e\])[^\[\]]*\]")
+_UNCLOSED = re.compile(r"\[(?![^\[\]]*\])")  # the parser would drop the rest of the line
 _NOT_SPEECH = re.compile(r"↫[^↫]*↫|∙\w*|\x02[\x01\x02]")
 _PLAIN = re.compile(r"(?:[A-Za-z][A-Za-z']* )+[.?!]")
 _UNCODED = re.compile(r"(?:(?:[A-Za-z][A-Za-z'_+]*|[,„]) )+(?:[.?!]|\+\.\.\.|\+//?\.)")
@@ -47,9 +49,10 @@ def parse_tiers(tiers: list[str]) -> list[str]:
 
 def _guarded(tier: str) -> str:
     if not tier.isascii() or not tier.isprintable():
-        tier = _NOT_SPEECH.sub("", _BULLET.sub(" ", tier))
+        tier = _NOT_SPEECH.sub("", _BULLET.sub(" ", COLOUR_CODE.sub("", tier)))
     if "[" in tier:
         # The parser lets unknown codes through as words. A comment keeps <...> scopes closed.
+        tier = _UNCLOSED.sub(" ", tier)
         tier = _SILENT_CODE.sub(lambda code: "" if code[0][1] in "-+" else " [% c] ", tier)
     if "@" in tier:
         tier = _SPOKEN_LETTER.sub(_LETTER, tier)

@@ -15,6 +15,9 @@ WORD = re.compile(_WORD)
 TOKEN = re.compile(rf"{_WORD}|\S")
 """A word, or one mark of punctuation."""
 
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+"""A terminal's escape sequence, left in text that was copied from one."""
+
 _TITLES = ("Mr", "Mrs", "Ms", "Dr", "St", "Messrs", "Prof", "Capt", "Col", "Rev", "vs")
 _SENTENCE_END = re.compile(
     r"[.!?…]" + "".join(rf"(?<!\b{title}\.)" for title in _TITLES) + r"[\"'”’)\]]*\s+(?![a-z])"

@@ -1,6 +1,5 @@
 """The small cases with known answers, and real corpora, through the shell."""
 
-import csv
 import json
 
 import pytest
@@ -67,14 +66,12 @@ def test_lines_that_skip_the_parser_are_what_it_would_give(real_data):
     assert clean_tiers(tiers) == dict(zip(tiers, parse_tiers(tiers), strict=True))
 
 
-def test_childes_db_ages_in_days_and_in_months(real_data, shell):
-    folder = real_data("childes-styles") / "childes-db"
-    samples = shell("words", folder, "--by", "file", "--speaker", "CHI", "--json").json["samples"]
-    ages = {sample["name"].rpartition("/")[2]: sample["age_months"] for sample in samples}
-    with (folder / "sachs-age-in-days.csv").open() as file:
-        days = {r["transcript_id"]: float(r["target_child_age"]) for r in csv.DictReader(file)}
-    assert ages["7355"] == pytest.approx(17.6245918807368)
-    assert ages["6650"] == pytest.approx(days["6650"] * 12 / 365.25)
+def test_childes_db_ages_in_days_and_in_months(real_data):
+    documents = Reader([real_data("childes-styles") / "childes-db"]).documents()
+    voices = {d.path.rpartition("/")[2]: d.voices for d in documents}
+    assert voices["7355"]["CHI"].age_months == pytest.approx(17.6245918807368)
+    assert voices["6562"]["FAT"].child_age_months == pytest.approx(637.75 * 12 / 365.25)
+    assert (voices["6562"]["FAT"].child, voices["6562"]["FAT"].age_months) == ("Naomi", None)
 
 
 def test_other_languages(real_data, shell):

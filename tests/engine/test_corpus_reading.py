@@ -37,6 +37,7 @@ def paths(*sources):
         ("°mi:lk°and ↑co^coa→ ∙hhh", "milk and cocoa"),
         ("<the cup> [>] [/] the [italic] mug \x15100_200\x15 +...", "the mug ."),
         ("it is hot „ isn't it ?", "it is hot , isn't it ?"),
+        ("the [ dog [!] is \x1b[31mred\x1b[0m .", "the dog is red ."),
         ("0 [=! cries] .", "."),
     ],
 )
@@ -155,6 +156,7 @@ def test_counting_by_type_equals_counting_by_token(text):
     [
         'speaker,age_months,text\nCHI,24.5,"a dog , a cat"\nMOT,24.5,yes\n',
         "My export\n\nSpeaker;Age Months;Text\n;;\nCHI;24,5;a dog , a cat\nMOT;24,5;yes\n",
+        'speaker,month,text\n*chi:,24.5,"a dog , a cat"\nMot.,24.5,yes\n',
         "speaker\tage\tgloss\nCHI\t2;00.15\ta dog , a cat\nMOT\t2;00.15\tyes",
         'sep=,\nspeaker, age_months, text,,\nCHI, 24.5, "a dog , a cat",,\nMOT, 24.5, yes\n',
     ],
