@@ -121,7 +121,7 @@ def best_peer(kind, network, lengths, prompts):
         return timed(peer.generate, lengths[::step], 1.0, prompts and prompts[::step])[0]
 
     first_months = slice(batches[1] if cuda else 32)
-    dtypes = [torch.float32, torch.bfloat16]
+    dtypes = [torch.float32, torch.bfloat16, torch.float16]
     trials = [kind(network, dtype, batches[1]) for dtype in dtypes]
     spent = [
         min(timed(peer.generate, np.ones_like(lengths[first_months]), 1.0)[0] for _ in range(2))

@@ -128,7 +128,8 @@ class LstmDecoder(Decoder):
             offsets = (bias + recurrent_bias)[None]
             if number == 0:  # its input is one of 28 embeddings, so the product is a table
                 offsets = offsets + network.embedding.weight @ below.T
-            self.layers.append((below.to(self.dtype).T, recurrent.to(self.dtype).T, offsets))
+            below, recurrent = (w.T.to(self.dtype).contiguous() for w in (below, recurrent))
+            self.layers.append((below, recurrent, offsets))
         self.output = (network.output.weight @ network.projection.weight).to(self.dtype).T
         self.output_bias: Tensor = network.output(network.projection.bias)[:END]
 
@@ -192,7 +193,7 @@ class TransformerDecoder(Decoder):
                 fresh = memory[first + tile.start : first + tile.stop].flatten(1)
                 torch.addmm(bias[width:], normed, weight[width:].T, out=fresh)
                 queries = torch.addmm(bias[:width], normed, weight[:width].T)
-                attended = self.attend(queries.unflatten(1, (block.heads, -1)), memory, paths)
+                attended = self.attend(queries.view(-1, *memory.shape[2:]), memory, paths)
                 stream = block.finish(stream, attended.flatten(1))
             logits.append(network.output(network.norm(stream)))
         return torch.cat(logits)[:, :END].float()

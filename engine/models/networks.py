@@ -61,8 +61,8 @@ class Block(nn.Module):
     def finish(self, stream: Tensor, attended: Tensor) -> Tensor:
         """Everything after attention, which training and sampling do alike."""
         stream = stream + self.dropout(self.mix(attended))
-        fed: Tensor = self.contract(functional.relu(self.expand(self.feed_norm(stream)), True))
-        return stream + self.dropout.forward(fed)
+        expanded = self.expand(self.feed_norm(stream)).relu_()
+        return torch.add(stream, self.dropout(self.contract(expanded)))
 
 
 class Transformer(nn.Module):

@@ -116,10 +116,8 @@ _FAST = Recipe("fast", attention_dropout=0.0, rate=2e-3, matrix_rate=2e-3, weigh
 _FAST_RECIPES = {
     ("lstm", "paper"): replace(_FAST, rows=256, block=128),
     ("lstm", "small"): replace(_FAST, rows=32, block=64, rate=1e-2, matrix_rate=1e-2),
-    ("transformer", "paper"): replace(_FAST, rows=64, block=512, context=512),
-    ("transformer", "small"): replace(
-        _FAST, rows=16, block=128, context=128, rate=5e-3, matrix_rate=5e-3
-    ),
+    ("transformer", "paper"): replace(_FAST, rows=64, block=512),
+    ("transformer", "small"): replace(_FAST, rows=32, block=64, rate=5e-3, matrix_rate=5e-3),
 }
 
 

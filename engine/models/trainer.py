@@ -35,7 +35,7 @@ def bits_per_char(
         chosen = np.linspace(0, len(blocks) - 1, max(1, limit // context)).round()
         blocks, rest = blocks[chosen.astype(np.int64).tolist()], []
     batch = 2**18 if symbols.is_cuda else 2**12 if network.shape.heads else 2**15
-    parts = [p for p in (*blocks.split(max(1, batch // context)), *rest) if p.shape[1] > 1]
+    parts = [p for p in (*torch.split(blocks, max(1, batch // context)), *rest) if p.shape[1] > 1]
     with mixed_precision(symbols.device):
         bits = sum(surprisal(network, part).item() for part in parts)
     characters = sum(part[:, 1:].numel() for part in parts)
@@ -123,7 +123,8 @@ class Trainer:
         # Off CUDA, attention with dropout stores every score, so long blocks go a few at a time.
         whole = blocks.is_cuda or not self.network.shape.heads
         scale = LOSS_SCALE if blocks.is_cuda else 1.0
-        for part in [blocks] if whole else blocks.split(max(1, 2048 // self.recipe.block)):
+        rows = len(blocks) if whole else max(1, 2048 // self.recipe.block)
+        for part in torch.split(blocks, rows):
             with mixed_precision(self.device):
                 loss = surprisal(self.network, part) / self.recipe.batch
             torch.autograd.backward(loss * (scale * np.log(2)))
