@@ -107,11 +107,17 @@ class _Coordinator:
     def corpus(self) -> list[str]:
         return text.read_lines(self.run.input / "corpus.txt")
 
+    @cached_property
+    def like(self) -> LengthTable:
+        stored = self.run.spec.settings["lengths"].items()
+        return LengthTable({int(m): {int(n): c for n, c in row.items()} for m, row in stored})
+
     def run_all(self) -> None:
         wanted = {step.path for step in self.steps.values()}
         for child in self.run.children():
             if child.path not in wanted:
                 self._put_aside(child.path)
+        unchosen = [task for task in self.grid.generations() if task.prompted]
         while True:
             for step in self.steps.values():
                 if step.run and step.status.active:
@@ -122,6 +128,10 @@ class _Coordinator:
                 self._start(ready)
             elif not any(step.under_way for step in self.steps.values()):
                 break
+            elif unchosen:  # while the machines are busy, and so that a shortage shows early
+                task = unchosen.pop()
+                lengths = task.generation.lengths(self.like).values()
+                self._choose_prompts(task.model.words, sum(map(len, lengths)))
             self.reporter.sleep(0 if ready else _POLL_SECONDS)
         if ended := [s for s in self.steps.values() if s.run and s.status.state != "done"]:
             first = ended[0]
@@ -133,7 +143,9 @@ class _Coordinator:
     def _look_at(self, step: _Step, run: Run) -> None:
         step.status = observe(run)
         if not step.status.active:
-            self.reporter.log(f"{step.task.name} {step.status.state}. {step.status.message}")
+            self.reporter.log(
+                f"{step.task.name} {step.status.state}. {step.status.message}".strip()
+            )
 
     def _can_start(self, step: _Step) -> bool:
         model = self.steps[step.model.name]
@@ -162,14 +174,12 @@ class _Coordinator:
             lines = text.split_at(self.corpus, task.words)[0]
             source = replace(self.run.spec.provenance, options={})
             return partial(plan_training, step.path, lines, task.training, provenance=source)
-        stored = self.run.spec.settings["lengths"].items()
-        like = LengthTable({int(m): {int(n): c for n, c in row.items()} for m, row in stored})
         return partial(
             plan_generation,
             Run.open(self.steps[task.model.name].path),
             task.generation,
             path=step.path,
-            like=like,
+            like=self.like,
             prompts=partial(self._choose_prompts, task.model.words) if task.prompted else None,
         )
 

@@ -44,7 +44,8 @@ def start(run: Run, placement: Placement | None = None) -> None:
             status, state="queued", message="", warning="", slurm_id="", placement=placement
         )
         # The worker waits for the lock, so it reads this status before it writes its own.
-        if placement.slurm is None or run.spec.kind == "experiment":
+        # An experiment only waits for its jobs, and Slurm would write a chat key to its spool.
+        if placement.slurm is None or run.spec.kind in ("experiment", "narrate"):
             write_status(run, status.owned_by(_spawn(run)))
         else:
             job_id = slurm.submit(run, worker.work, placement.slurm, _wants_gpu(run, placement))

@@ -22,7 +22,7 @@ class Reporter:
     def __init__(self, run: Run, status: Status) -> None:
         self.run = run
         self.status = status
-        self.signalled = False
+        self.signal = 0
         self._asked = run.stop_request.exists()
         self._before = status
         self._began: float | None = None
@@ -34,7 +34,7 @@ class Reporter:
 
     def should_stop(self) -> bool:
         """Cheap enough to ask at every step."""
-        return self.signalled or self._asked
+        return bool(self.signal) or self._asked
 
     def check(self) -> None:
         if self.should_stop():

@@ -3,6 +3,7 @@
 import errno
 import importlib
 import os
+import re
 import signal
 import sys
 import traceback
@@ -27,6 +28,8 @@ KINDS = {
 }
 """Each module has `work(reporter) -> result`, and is imported once the GPU is chosen."""
 
+# oneDNN says no more than that a primitive failed.
+_NO_MEMORY = re.compile("out of memory|allocate memory|could not (create|execute) a primitive$")
 _KEPT = "The last good checkpoint is kept"
 
 
@@ -39,7 +42,7 @@ def work(path: Path) -> None:
         status = replace(read_status(run).owned_by(os.getpid()), state="queued", message="")
         reporter = Reporter(run, status)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGUSR2):
-            signal.signal(number, lambda *_: setattr(reporter, "signalled", True))
+            signal.signal(number, lambda caught, _: setattr(reporter, "signal", caught))
         with reporter.beating():
             outcome = _attempt(reporter)
         reporter.update(seconds_left=None, **outcome)
@@ -68,9 +71,12 @@ def _attempt(reporter: Reporter) -> dict[str, Any]:
             reporter.log(f"Started on {reporter.status.host}, process {os.getpid()}.")
             result = importlib.import_module(KINDS[run.spec.kind]).work(reporter)
     except Stopped:
-        if reporter.status.slurm_id and not run.stop_request.exists():
-            return {"state": "queued", "message": "Slurm interrupted it after a checkpoint."}
-        return {"state": "stopped", "message": ""}
+        if not reporter.status.slurm_id or run.stop_request.exists():
+            return {"state": "stopped", "message": ""}
+        if reporter.signal == signal.SIGUSR2 and run.spec.kind == "generate":
+            # Generation starts over, so another turn of the same length would end the same way.
+            return {"state": "failed", "message": "Out of time. Resume with --sbatch time=MINUTES."}
+        return {"state": "queued", "message": "Slurm interrupted it, and it will go on."}
     except Exception as error:
         message = explain(error)
         if message is None:
@@ -85,7 +91,7 @@ def explain(error: Exception) -> str | None:
     text = str(error).lower()
     if isinstance(error, WugbenchError):
         return str(error)
-    if isinstance(error, MemoryError) or "out of memory" in text or "allocate memory" in text:
+    if isinstance(error, MemoryError) or _NO_MEMORY.search(text):
         return f"Out of memory. {_KEPT}: free some memory, or choose another device, and resume."
     full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     if full or "no space left" in text or "quota exceeded" in text or "file too large" in text:
@@ -98,6 +104,9 @@ def explain(error: Exception) -> str | None:
 @contextmanager
 def _reserve(run: Run) -> Iterator[None]:
     """Hold some disk space, so that a full disk can still be reported in the run folder."""
+    for folder in (run.checkpoints, run.outputs):
+        for half_written in folder.glob(".[0-9]*-????????-*"):  # by a worker that was killed
+            half_written.unlink()
     reserve = run.path / "reserve"
     try:
         reserve.write_bytes(os.urandom(1 << 16))

@@ -1,5 +1,5 @@
-import asyncio
 import os
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,9 +19,10 @@ def tidy(tmp_path):
 
 
 async def sees(user, text):
-    async with asyncio.timeout(60):
-        while text not in user.screen:
-            await user.pilot.pause(0.2)
+    deadline = time.monotonic() + 60
+    while text not in user.screen:
+        assert time.monotonic() < deadline, (user.screen, user.errors)
+        await user.pilot.pause(0.2)
 
 
 async def test_the_forms_train_a_model_and_let_it_talk():

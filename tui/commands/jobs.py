@@ -1,5 +1,6 @@
 """`wugbench jobs`: list, watch, stop and resume."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -130,14 +131,18 @@ def resume(
     threads: launching.Threads = None,
     slurm: launching.Slurm = False,
     sbatch: launching.Sbatch = None,
+    local: Annotated[bool, typer.Option("--local", help="Run here, and not on Slurm.")] = False,
     workspace: options.WorkspaceFile = None,
     as_json: options.Json = False,
 ) -> None:
-    """Go on in the background from the last checkpoint: where it ran before, or as told."""
+    """Go on in the background from the last checkpoint: placed as before but for these options."""
     registry = _registry(context, workspace)
     job = registry.find(job_id)
-    moved = device or threads or slurm or sbatch
-    launch.start(job.run, launching.placement(device, threads, slurm, sbatch) if moved else None)
+    before = job.status.placement
+    given = launching.placement(device or before.device, threads or before.threads, slurm, sbatch)
+    cluster = before.slurm if given.slurm is None else (before.slurm or {}) | given.slurm
+    where = replace(given, jobs_per_gpu=before.jobs_per_gpu, slurm=None if local else cluster)
+    launch.start(job.run, where)
     if job.run.path not in {listed.run.path for listed in registry.jobs()}:
         registry.add(job.run)
     _answer(job, as_json)

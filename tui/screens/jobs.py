@@ -79,7 +79,7 @@ class JobsTab(Tab):
 
     def compose(self) -> ComposeResult:
         self._jobs: list[Job] = []
-        self._chosen_id = ""
+        self._chosen_id, self._cursor = "", 0
         self._typed: dict[str, dict[str, str]] = {}
         self._list, self._summary = TableList(), Static(id="summary")
         self._curve = Static(id="curve")
@@ -108,7 +108,7 @@ class JobsTab(Tab):
     def _show(self, look: _Look) -> None:
         self._jobs, job = look.jobs, look.chosen
         self._chosen_id = job.id if job else ""
-        cursor = look.jobs.index(job) if job else 0
+        cursor = self._cursor = look.jobs.index(job) if job else 0
         if look.table != self._list.table or cursor != self._list.rows.cursor:
             self._list.show(look.table, cursor=cursor, empty=_EMPTY)
         # Only what has changed is drawn again, for the sake of slow links.
@@ -129,8 +129,9 @@ class JobsTab(Tab):
         return self._jobs[self._list.rows.cursor]
 
     def on_paged_list_highlighted(self) -> None:
-        if self._jobs and self._chosen.id != self._chosen_id:
-            self._chosen_id = self._chosen.id
+        # A redraw posts this too, and must not undo the choice of a job that has just started.
+        if self._jobs and self._list.rows.cursor != self._cursor:
+            self._chosen_id, self._cursor = self._chosen.id, self._list.rows.cursor
             self._refresh()
 
     def on_paged_list_selected(self, event: PagedList.Selected) -> None:
