@@ -102,10 +102,7 @@ def matched_overlap(table: PairTable, selection: Selection | None = None) -> Dya
         young, old = young_uses.counts(), old_uses.counts()
         shared = np.intersect1d(young.nouns[young.frequencies > 1], old.nouns[old.frequencies > 1])
         eligible = np.intersect1d(shared, free_nouns)
-        young, old = (
-            NounCounts(*(column[np.isin(counts.nouns, eligible)] for column in counts))
-            for counts in (young, old)
-        )
+        young, old = young.only(eligible), old.only(eligible)
         rows.append(
             DyadScores(
                 child.name,

@@ -26,6 +26,10 @@ class NounCounts(NamedTuple):
     def has_both(self) -> NDArray[np.bool_]:
         return (self.first > 0) & (self.second > 0)
 
+    def only(self, nouns: NDArray[np.int32]) -> "NounCounts":
+        kept = np.isin(self.nouns, nouns)
+        return NounCounts(self.nouns[kept], self.first[kept], self.second[kept])
+
     def measure(self) -> Overlap:
         return measure_overlap(self.first, self.second)
 

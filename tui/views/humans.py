@@ -113,7 +113,8 @@ def standing_table(study: Study) -> Table:
 
 def standing_plot(study: Study) -> Plot:
     """Each sample's O/C beside the 5th to 95th percentile of its people."""
-    series, medians, lows, highs = [], [], [], []
+    medians: list[float] = []
+    series, lows, highs = [], [], []
     for name, own in by_group(ranked_samples(study)).items():
         ranks = sorted((one.humans.ratio for one in own if one.humans), key=lambda r: r.value)
         places = range(len(medians) + 1, len(medians) + len(ranks) + 1)

@@ -36,8 +36,8 @@ def _about_sample(study: Study, one: SampleOverlap, *, named: bool) -> str:
     if one.humans and one.percentile is not None:
         sentences.append(
             f"That is {_verdict(one.percentile)} for human {REGISTER_NAMES[one.humans.register]}: "
-            f"{one.percentile:.0f}% of {one.humans.references:,} samples of "
-            f"{one.humans.pairs:,} pairs score lower."
+            f"{one.percentile:.0f}% of {one.humans.references:,} samples score lower "
+            f"over the first {one.humans.pairs:,} pairs."
         )
     if not one.testable:
         sentences.append(f"Under {TESTABLE_SAMPLE} pairs is too few to conclude anything from.")

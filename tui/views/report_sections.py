@@ -36,7 +36,8 @@ def report_sections(
     Unless `rule` is given, a stored corpus is reported under each rule extracted from it.
     """
     stored = workspace.stored_rules() if workspace else {}
-    selection, sections, articles = selection or Selection(), [], []
+    selection, articles = selection or Selection(), []
+    sections: list[Section] = []
     for source in dict.fromkeys(sources or (f"@{name}" for name in stored)):
         name = source[1:] if is_stored(source) else suggested_name(source)
         rules = stored.get(name, []) if is_stored(source) and not rule else []
