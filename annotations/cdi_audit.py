@@ -18,7 +18,7 @@ from wugbench.annotations.cdi_rules import (
     switch,
 )
 from wugbench.annotations.corpora import Token
-from wugbench.annotations.entries import ACCEPT, REJECT, Verdict, by_target, verdict_of
+from wugbench.annotations.entries import ACCEPT, FLAG, REJECT, Entry, Verdict, by_target, verdict_of
 from wugbench.annotations.log import Change
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.corpus.notes import some
@@ -56,6 +56,7 @@ class WordAudit:
         self.verdicts: dict[int, Verdict] = {}
         self.left_out = np.zeros(len(self.tokens.voices), bool)
         self._sought: object = None
+        self._edits: dict[str, bool] = {}
         self.refresh()
 
     def refresh(self, changed: list[Token] | None = None) -> bool:
@@ -77,11 +78,11 @@ class WordAudit:
         for group in by_target(own):
             if group[0].token and (place := self.cleaned.place_of(group[0].token)) is not None:
                 self.verdicts[place] = verdict_of(group)
-        if edits != self.lists.loaded.edits:
+        if self.revision >= 0 and edits != self._edits:
             self.lists = replace(self.lists, loaded=replace(self.lists.loaded, edits=edits))
         if rules.exclusions != self.rules.exclusions:
             self.left_out = excluded(self.tokens.voices, rules.exclusions, self.corpus.info.root)
-        self.revision, self.rules = revision, rules
+        self.revision, self.rules, self._edits = revision, rules, edits
         self._find()
         judged = {at: judgement_of(v.entry) for at, v in self.verdicts.items() if v.entry}
         self.form_words = self.judge.form_words(rules.forms)
@@ -165,6 +166,21 @@ class WordAudit:
             token = self.cleaned.token_at(int(self.matches.place[match]))
             changes.append(Change(action, token, value=value, note=note))
         self._record(changes)
+
+    def flag(self, match: int, note: str) -> None:
+        """Mark a token to come back to. The next judgement of it clears the flag."""
+        token = self.cleaned.token_at(int(self.matches.place[match]))
+        self._record([Change(FLAG, token, note=note)])
+
+    def undo(self) -> list[Entry]:
+        entries = self.log.undo(self.corpus.name, LAYER)
+        self.refresh()
+        return entries
+
+    def redo(self) -> list[Entry]:
+        entries = self.log.redo(self.corpus.name, LAYER)
+        self.refresh()
+        return entries
 
     def meant(self, form: int) -> int:
         """The word that a form is listed under, even while it is rejected."""

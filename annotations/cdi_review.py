@@ -1,5 +1,6 @@
 """What there is to review in a word audit: forms first, then tokens, the weightiest first."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,9 +18,6 @@ from wugbench.engine.vocabulary.growth import NOBODY, Scoring
 from wugbench.engine.vocabulary.months import FIRST_MONTH
 from wugbench.engine.vocabulary.speakers import speakers_of
 from wugbench.engine.vocabulary.tokens import Places
-
-FORM_ORDERS = ("deciding", "count", "word")
-TOKEN_ORDERS = ("deciding", "text", "random")
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ class Review:
     """One curve of an audit, as the corrections stand. Make a new one after each correction."""
 
     def __init__(self, audit: WordAudit, speakers: Speakers, scoring: Scoring) -> None:
-        self.audit = audit
+        self.audit, self.matches, self.words = audit, audit.matches, audit.words
         self.curve: SpokenCurve = score(
             audit.tally(), speakers, len(audit.words), scoring.given_threshold, scoring.thin
         )
@@ -205,9 +203,38 @@ class Review:
             )
         return rows
 
+    def listed_word(self, form: str) -> str:
+        """The word that a form is listed under, even while it is rejected."""
+        return next(row.word for row in self.forms if row.form == form)
+
+    def word_before(self, match: int) -> str:
+        (neighbour,) = self._beside(np.array([match]), ahead=False)
+        return neighbour
+
+    def neighbours(self, form: str, *, ahead: bool) -> Counter[str]:
+        """The words that come just after a form, or just before it."""
+        return Counter(self._beside(self.scored(self.matches.of_form(form)), ahead=ahead))
+
+    def _beside(self, matches: Places, *, ahead: bool) -> list[str]:
+        tokens, found = self.audit.tokens, self.matches
+        ids = tokens.beside(found.place[matches], found.width[matches] if ahead else -1)
+        return [tokens.types[i] if i >= 0 else corrections.EDGE for i in ids.tolist()]
+
+    def lookalikes(self, word: str) -> Counter[str]:
+        """What these speakers say that starts like a word and counts for none."""
+        tokens, own = self.audit.tokens, set(self.curve.speakers.voices.tolist())
+        said = tokens.counts(tokens.said_by([voice in own for voice in range(len(tokens.voices))]))
+        start = word[: max(3, len(word) - 2)]
+        free = said.keys() - self.matches.number.keys()
+        return Counter(
+            {text: said[text] for text in sorted(free) if text.replace("_", "").startswith(start)}
+        )
+
     def month_if_rejected(self, form: str, matches: Places) -> tuple[int | None, int | None]:
         """When a form's word is known now, and when it would be without these matches."""
-        word = self.audit.meant(self.audit.matches.number[form])
+        if form not in self.matches.number:
+            raise WugbenchError(f"{form!r} is not counted for any word.")
+        word = self.audit.meant(self.matches.number[form])
         own = self.scored(matches[self.audit.assigned[matches] == word])
         removed = corrections.counts_by_month(self._month[own], np.zeros_like(own), 1)
         later = corrections.month_without(self.curve, np.array([word]), removed)[0]

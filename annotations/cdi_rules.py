@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from wugbench.annotations.entries import ACCEPT, REJECT, Entry
@@ -18,7 +18,6 @@ from wugbench.engine.vocabulary.corrections import (
     FormRule,
     Judgement,
 )
-from wugbench.engine.vocabulary.forms import Matching
 from wugbench.engine.vocabulary.wordlist import (
     WordList,
     clean_form,
@@ -98,9 +97,13 @@ def edit_items(workspace: Workspace, words: WordList, edits: Mapping[str, bool])
         workspace.log.record(WHOLE_WORKSPACE, LAYER, changes)
 
 
-def veto(workspace: Workspace, corpus: str, word: str, *, lift: bool = False) -> None:
-    """Keep a word of this corpus off the machine list."""
-    switch(workspace, workspace.corpus(corpus).name, {"veto": clean_form(word)}, lift)
+def veto(workspace: Workspace, word: str) -> None:
+    """Keep a word off every machine list that is made with this workspace."""
+    switch(workspace, WHOLE_WORKSPACE, {"veto": clean_form(word)}, on=False)
+
+
+def vetoes(workspace: Workspace) -> list[str]:
+    return rules_of(workspace, WHOLE_WORKSPACE).vetoes
 
 
 def _terms(text: str, names: tuple[str, ...]) -> dict[str, str]:
@@ -142,11 +145,13 @@ def checked(context: Context) -> Context:
 
 def choose_list(workspace: Workspace, path: Path | str | None) -> None:
     """Keep a copy of a list, for `growth @name` and the app to use. None is the starter list."""
-    stored = None
+    stored, digest = None, ""
     if not is_starter(path):
         stored = {"name": Path(str(path)).name, "text": read_text(Path(str(path)))}
-        word_list_of(stored["text"], str(path))
-    workspace.db.set_setting("cdi.list", stored)
+        digest = word_list_of(stored["text"], str(path)).digest
+    with workspace.db.writing():
+        workspace.db.set_setting("cdi.list", stored)
+        workspace.db.set_setting("cdi.list_digest", digest)
 
 
 def workspace_list(workspace: Workspace, path: Path | str | None = None) -> WordList:
@@ -154,12 +159,3 @@ def workspace_list(workspace: Workspace, path: Path | str | None = None) -> Word
     stored = None if path else workspace.db.setting("cdi.list")
     loaded = word_list_of(stored["text"], stored["name"]) if stored else load_word_list(path)
     return replace(loaded, edits=rules_of(workspace, WHOLE_WORKSPACE).items)
-
-
-def app_matching(workspace: Workspace) -> Matching:
-    """The switches as they were left in the app. Commands take theirs from their options."""
-    return Matching(**workspace.db.setting("cdi.matching", {}))
-
-
-def set_app_matching(workspace: Workspace, matching: Matching) -> None:
-    workspace.db.set_setting("cdi.matching", asdict(matching))

@@ -1,19 +1,20 @@
 """Any SOURCE as counts of a list's words, with a stored corpus's corrections applied."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from wugbench.annotations.cdi_audit import WordAudit
 from wugbench.annotations.cdi_corpus import cleaned_corpus
-from wugbench.annotations.cdi_rules import LAYER, WHOLE_WORKSPACE, workspace_list
+from wugbench.annotations.cdi_rules import LAYER, workspace_list
 from wugbench.annotations.corpora import Corpus
 from wugbench.annotations.sources import Sources
+from wugbench.annotations.workspace import Workspace
 from wugbench.engine.corpus.model import Voice
 from wugbench.engine.corpus.reading import Reader
-from wugbench.engine.progress import Progress
+from wugbench.engine.progress import Progress, silent
 from wugbench.engine.vocabulary.forms import Matching
 from wugbench.engine.vocabulary.lists import Lists
 from wugbench.engine.vocabulary.matching import FILE_NAME as MACHINE_LIST
@@ -28,13 +29,14 @@ class ListOptions:
     """`cdi` is a Wordbank export or a plain list, and `machine` a list saved by `match`.
 
     Left out, they are those of an experiment among the sources, else the workspace's list, else
-    the starter list.
+    the starter list. A workspace counts when it is given, or when a source is one of its corpora.
     """
 
     cdi: Path | str | None = None
     machine: Path | str | None = None
     matching: Matching = field(default_factory=Matching)
     all_words: bool = False
+    workspace: Workspace | None = None
 
 
 @dataclass
@@ -50,33 +52,57 @@ class Record:
         self.notes += [note for note in sources.notes if note not in self.notes]
 
 
-def experiment_among(sources: Sequence[Sources]) -> Path | None:
-    readers = (part for each in sources for part in each.parts if isinstance(part, Reader))
-    folders = dict.fromkeys(Path(f.source) for reader in readers for f in reader.listing.files)
-    return next((f for f in folders if all((f / n).is_file() for n in _EXPERIMENT_FILES)), None)
+def _experiment_among(parts: Iterable[Reader | Corpus]) -> Path | None:
+    """A stored corpus that was added from an experiment's folder counts too."""
+    for part in parts:
+        typed = (
+            part.info.sources
+            if isinstance(part, Corpus)
+            else (f.source for f in part.listing.files)
+        )
+        for folder in map(Path, dict.fromkeys(typed)):
+            if (folder / "spec.json").is_file() and (folder / MACHINE_LIST).is_file():
+                return folder
+    return None
 
 
-_EXPERIMENT_FILES = ("spec.json", MACHINE_LIST)
+def workspace_among(options: ListOptions, sources: Iterable[Sources | None]) -> Workspace | None:
+    stored = (s.workspace for s in sources if s and any(isinstance(p, Corpus) for p in s.parts))
+    return options.workspace or next(stored, None)
 
 
-def open_lists(options: ListOptions, sources: Sequence[Sources], record: Record) -> Lists:
-    """The workspace's edits to the list apply whenever one of its corpora is among the sources."""
-    experiment = None if options.machine else experiment_among(sources)
-    stored = next((s for s in sources if any(isinstance(p, Corpus) for p in s.parts)), None)
+def open_lists(options: ListOptions, sources: Sequence[Sources | None], record: Record) -> Lists:
+    """The lists for scoring the first of `sources`, with the workspace's edits."""
+    scored = sources[0].parts if sources and sources[0] else []
+    experiment = None if options.machine else _experiment_among(scored)
+    workspace = workspace_among(options, sources)
     if experiment and not options.cdi:
         human = _experiment_list(experiment)
+    elif workspace:
+        human = workspace_list(workspace, options.cdi)
+        record.corrections += len(human.edits)
     else:
-        human = (
-            workspace_list(stored.workspace, options.cdi) if stored else load_word_list(options.cdi)
-        )
-    if stored:
-        record.corrections += stored.workspace.log.count(WHOLE_WORKSPACE, LAYER)
+        human = load_word_list(options.cdi)
     record.inputs[str(options.cdi or human.title)] = human.digest
     machine = None
     if path := options.machine or (experiment and experiment / MACHINE_LIST):
         machine = MachineList.load(Path(path))
         record.inputs[str(path)] = hashlib.sha256(Path(path).read_bytes()).hexdigest()
-    return Lists(replace(human, all_words=options.all_words), options.matching, machine)
+    return Lists(
+        replace(human, all_words=options.all_words or human.all_words), options.matching, machine
+    )
+
+
+def open_audit(
+    workspace: Workspace,
+    corpus: Corpus,
+    options: ListOptions,
+    progress: Progress = silent,
+    *,
+    blind: bool = False,
+) -> WordAudit:
+    lists = open_lists(options, [Sources(f"@{corpus.name}", workspace=workspace)], Record())
+    return WordAudit(workspace, cleaned_corpus(corpus, progress), lists, blind=blind)
 
 
 def _experiment_list(folder: Path) -> WordList:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wugbench.annotations.cdi_rules import rules_of
+from wugbench.annotations.cdi_rules import vetoes
 from wugbench.annotations.cdi_sources import (
     ListOptions,
     Record,
@@ -15,8 +15,8 @@ from wugbench.annotations.cdi_sources import (
     read_as_model,
     source_namer,
     tally_sources,
+    workspace_among,
 )
-from wugbench.annotations.corpora import Corpus
 from wugbench.annotations.sources import Sources
 from wugbench.engine.corpus.notes import some
 from wugbench.engine.errors import WugbenchError
@@ -65,9 +65,9 @@ def measure_growth(
     months: Sequence[int] = (),
     progress: Progress = silent,
 ) -> Growth:
-    """Growth curves. `months` dates undated text; `accumulator` adds those baselines from a corpus."""
+    """`months` dates text that has no ages, and `accumulator` adds that corpus's baselines."""
     options, scoring, record = options or ListOptions(), scoring or Scoring(), Record()
-    lists = open_lists(options, [sources], record)
+    lists = open_lists(options, [sources, reference], record)
     tally, heard = tally_sources(sources, lists, record, progress, months), {}
     rates = _reference(reference, lists, record, progress) if reference else None
     if accumulator:
@@ -94,17 +94,17 @@ class Matcher:
     settings: dict[str, object]
 
     def match(self, *, filtered: bool = True, vetoed: Collection[str] = ()) -> MachineList:
-        vetoes = sorted({clean_form(word) for word in vetoed})
-        found = match_lists(self.human, self.corpus, filtered=filtered, vetoed=vetoes)
+        banned = sorted({clean_form(word) for word in vetoed})
+        found = match_lists(self.human, self.corpus, filtered=filtered, vetoed=banned)
         notes = list(self.record.notes)
         if found.absent:
             notes.append(
                 f"List words absent from {self.reference} are dropped ({len(found.absent):,}): "
                 f"{some(found.absent, 40)}."
             )
-        if unknown := [word for word in vetoes if word not in self.corpus.words]:
+        if unknown := [word for word in banned if word not in self.corpus.words]:
             notes.append(f"Vetoed words that the corpus does not have: {some(unknown, 10)}.")
-        settings = {**self.settings, "filtered": filtered, "vetoed": vetoes}
+        settings = {**self.settings, "filtered": filtered, "vetoed": banned}
         provenance = Provenance(self.record.inputs, None, settings, None, self.record.corrections)
         return replace(found, notes=notes, provenance=provenance)
 
@@ -114,10 +114,11 @@ def open_matcher(
     options: ListOptions | None = None,
     reference: Sources | None = None,
     progress: Progress = silent,
+    lists: Lists | None = None,
 ) -> Matcher:
     """Without a `reference`, the human list's frequencies are the built-in ones of adult speech."""
     options, record = options or ListOptions(), Record()
-    lists = Lists(open_lists(options, [corpus, *filter(None, [reference])], record).loaded)
+    lists = Lists((lists or open_lists(options, [None, corpus, reference], record)).loaded)
     record.notes += lists.human.notes
     if reference:
         rates = _reference(reference, lists, record, progress)
@@ -129,9 +130,10 @@ def open_matcher(
     return Matcher(human, counts, rates.name, record, _settings(options))
 
 
-def stored_vetoes(corpus: Sources) -> list[str]:
-    stored = [part.name for part in corpus.parts if isinstance(part, Corpus)]
-    return [word for name in stored for word in rules_of(corpus.workspace, name).vetoes]
+def stored_vetoes(*sources: Sources | None) -> list[str]:
+    """The workspace's vetoes, if any of the sources is one of its corpora."""
+    workspace = workspace_among(ListOptions(), sources)
+    return vetoes(workspace) if workspace else []
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """A whole growth study: speakers' curves beside parents' reports and the baselines."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
@@ -34,6 +35,7 @@ from wugbench.engine.vocabulary.wordlist import clean_form
 WORDBANK = "wordbank"
 CONSTANT_SPEAKER = "constant speaker"
 NOBODY = "Nothing to score: no target child aged 6 to 36 months, and no text with a month."
+_THRESHOLD = "The threshold must be a number above 0, or fit."
 _POOLED = ("children", "speakers")
 _Named = TypeVar("_Named", bound=Curve | Speakers)
 
@@ -48,7 +50,7 @@ class Scoring:
 
     def __post_init__(self) -> None:
         if self.threshold != "fit" and not 0 < self.threshold < math.inf:
-            raise WugbenchError("The threshold must be a number above 0, or fit.")
+            raise WugbenchError(_THRESHOLD)
 
     @property
     def given_threshold(self) -> float:
@@ -151,14 +153,9 @@ def study_growth(
     speakers, month_notes = speakers_of(tally, scoring.selection)
     if not speakers:
         raise WugbenchError(" ".join([NOBODY, *month_notes]))
-    given = scoring.given_threshold
-    human = lists.human
-    reports = [Curve(WORDBANK, "wordbank", human.months, human.shares.T)] if human.months else []
-    sweep = None
-    if reports and speakers[0].kind in _POOLED:
-        pooled = score(tally, speakers[0], words, given, scoring.thin)
-        sweep = fits.sweep_thresholds(pooled, reports[0])
-    threshold = _fitted(sweep, bool(reports)) if scoring.threshold == "fit" else given
+    reports = reported_curves(lists)
+    sweep = _sweep(tally, speakers[0], lists, scoring)
+    threshold = _fitted(sweep, lists) if scoring.threshold == "fit" else scoring.threshold
     reference = reference or lists.default_reference(tally, SPOKEN.sum() / threshold)
     spoken = [score(tally, who, words, threshold, scoring.thin) for who in speakers]
     totals = {CONSTANT_SPEAKER: steady_totals(reference.per_million), **(heard or {})}
@@ -184,8 +181,36 @@ def study_growth(
     )
 
 
-def _fitted(sweep: fits.Sweep | None, has_reports: bool) -> float:
-    if not has_reports:
+def threshold_of(typed: str) -> float | Literal["fit"]:
+    if typed.strip().lower() == "fit":
+        return "fit"
+    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", typed.strip()) or not float(typed):
+        raise WugbenchError(_THRESHOLD)
+    return float(typed)
+
+
+def threshold_for(tally: Tally, lists: Lists, scoring: Scoring) -> Scoring:
+    """The same scoring with its threshold as a number: the fitted one, if that was asked for."""
+    if scoring.threshold != "fit":
+        return scoring
+    first = speakers_of(tally, scoring.selection)[0][0]
+    return replace(scoring, threshold=_fitted(_sweep(tally, first, lists, scoring), lists))
+
+
+def reported_curves(lists: Lists) -> list[Curve]:
+    human = lists.human
+    return [Curve(WORDBANK, "wordbank", human.months, human.shares.T)] if human.months else []
+
+
+def _sweep(tally: Tally, who: Speakers, lists: Lists, scoring: Scoring) -> fits.Sweep | None:
+    if not (lists.human.months and who.kind in _POOLED):
+        return None
+    pooled = score(tally, who, lists.size, scoring.given_threshold, scoring.thin)
+    return fits.sweep_thresholds(pooled, reported_curves(lists)[0])
+
+
+def _fitted(sweep: fits.Sweep | None, lists: Lists) -> float:
+    if not lists.human.months:
         raise WugbenchError(f"Fitting the threshold needs proportions by age. {WHICH_EXPORT}")
     if sweep is None:
         raise WugbenchError(

@@ -4,16 +4,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from wugbench.annotations.cdi_audit import WordAudit
-from wugbench.annotations.cdi_corpus import cleaned_corpus
 from wugbench.annotations.cdi_review import Review, audited_speakers
 from wugbench.annotations.cdi_rules import LAYER, parse_context, parse_exclusion
-from wugbench.annotations.cdi_sources import ListOptions, Record, open_lists
-from wugbench.annotations.sources import Sources, is_stored
+from wugbench.annotations.cdi_sources import ListOptions, open_audit
+from wugbench.annotations.sources import is_stored
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.provenance import Provenance
 from wugbench.engine.vocabulary.forms import Matching
-from wugbench.engine.vocabulary.growth import Scoring, named
+from wugbench.engine.vocabulary.growth import Scoring, named, threshold_for
 from wugbench.tui.commands import list_options, options, output
 from wugbench.tui.views.word_audit import preview_sentence, rule_sentence
 from wugbench.tui.views.word_lists import forms_table
@@ -44,6 +42,8 @@ def forms(
     curve: Annotated[str, _option("NAME", "One child or condition.")] = "",
     cdi: list_options.Cdi = None,
     machine: list_options.MachineListFile = None,
+    threshold: list_options.Threshold = "60",
+    thin: list_options.Thin = "pool",
     inflections: list_options.Inflections = False,
     variants: list_options.Variants = False,
     compounds: list_options.Compounds = False,
@@ -63,20 +63,17 @@ def forms(
         raise typer.BadParameter("--where needs --reject or --assign, and --preview --reject")
     if not is_stored(corpus):
         raise WugbenchError(f"Corrections need a stored corpus: wugbench add {corpus} --name NAME.")
-    opened, record, context = (
-        options.open_workspace(workspace, annotator),
-        Record(),
-        parse_context(where),
-    )
+    opened, context = options.open_workspace(workspace, annotator), parse_context(where)
+    scoring = Scoring(list_options.threshold_of(threshold), thin)
     matching = Matching(inflections, variants, compounds)
-    sources = Sources(corpus, workspace=opened)
-    lists = open_lists(ListOptions(cdi, machine, matching, all_words), [sources], record)
     with output.progress_bar("Reading") as progress:
-        audit = WordAudit(opened, cleaned_corpus(opened.corpus(corpus), progress), lists)
+        chosen = ListOptions(cdi, machine, matching, all_words)
+        audit = open_audit(opened, opened.corpus(corpus), chosen, progress)
     speakers = named(audited_speakers(audit), curve)
+    scoring = threshold_for(audit.tally(), audit.lists, scoring)
     said = []
     if preview:
-        said.append(preview_sentence(Review(audit, speakers, Scoring()), reject, context))
+        said.append(preview_sentence(Review(audit, speakers, scoring), reject, context))
     elif reject or assign:
         audit.judge_form(reject or form, word or None, context, note)
         said.append(rule_sentence(audit.form_text(reject or form), word or None, context))
@@ -84,10 +81,12 @@ def forms(
         audit.exclude(parse_exclusion(exclude or include), lift=bool(include))
         said.append(f"{'Included' if include else 'Excluded'} {exclude or include}.")
     shown = containing or (audit.form_text(reject or form) if reject or form else "")
-    rows = Review(audit, speakers, Scoring()).ordered_forms(order, shown)
+    rows = Review(audit, speakers, scoring).ordered_forms(order, shown)
     table, notes = forms_table(rows), [*audit.warnings(), *audit.lists.human.notes]
-    corrections = record.corrections + opened.log.count(audit.corpus.name, LAYER)
-    provenance = Provenance(record.inputs | sources.inputs, None, vars(matching), None, corrections)
+    words = audit.lists.human
+    inputs = {corpus: audit.corpus.info.digest, words.title: words.digest}
+    corrections = len(words.edits) + opened.log.count(audit.corpus.name, LAYER)
+    provenance = Provenance(inputs, None, vars(matching) | vars(scoring), None, corrections)
     output.deliver(
         {"forms": rows, "notes": [*said, *notes], "provenance": provenance},
         [*said, None if exclude or include else table],

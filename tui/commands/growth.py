@@ -7,12 +7,12 @@ from rich.console import RenderableType
 
 from wugbench.annotations.cdi_sources import ListOptions
 from wugbench.annotations.cdi_studies import measure_growth
-from wugbench.engine.corpus.notes import some
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.vocabulary.forms import Matching
 from wugbench.engine.vocabulary.growth import Growth, Scoring
 from wugbench.tui.commands import list_options, options, output
 from wugbench.tui.views import growth as views
+from wugbench.tui.views import growth_detail as detail
 from wugbench.tui.views.plot import Plot
 from wugbench.tui.views.table import Table
 
@@ -92,26 +92,25 @@ def _shown(
     table: Table | None
     plot: Plot | None
     if word:
-        table = views.word_months_table(study, curve, study.word_number(curve, word))
+        table = detail.word_months_table(study, curve, study.word_number(curve, word))
         return [table], table, None
     if show == "words":
-        table, plot = views.words_table(study, curve), views.ages_plot(study, curve)
+        table, plot = detail.words_table(study, curve), detail.ages_plot(study, curve)
         return [table], table, plot
     if show == "bands":
         table = views.bands_table(study.bands_of(curve) if name else study.bands)
-        plot = views.band_curves_plot(study, curve) if name else views.bands_plot(study)
+        plot = detail.band_curves_plot(study, curve) if name else views.bands_plot(study)
         return [table, plot], table, plot
     if show == "sweep":
-        if (plot := views.sweep_plot(study)) is None:
+        if (plot := detail.sweep_plot(study)) is None:
             raise WugbenchError("A sweep needs children, and Wordbank's reports for their ages.")
-        return [plot, views.threshold_sentence(study)], views.sweep_table(study), plot
+        return [plot, views.threshold_sentence(study)], detail.sweep_table(study), plot
     children = [each for each in study.curves if each.kind == "child"]
     if show == "children":
         plot = views.growth_plot(study, children or [curve])
         return [views.summary_table(study), plot], views.months_table(study), plot
     crowded = len(children) > _MOST_CHILDREN
     plot = views.growth_plot(study, [curve] if name else None)
-    unmatched = study.unmatched
     parts = [
         views.coverage_table(study, curve),
         views.summary_table(study, study.main_curves if crowded else None),
@@ -119,6 +118,6 @@ def _shown(
         plot,
         views.threshold_sentence(study),
         views.bands_summary(study),
-        f"Words that match nothing: {some(unmatched, 60)}." if unmatched else None,
+        views.unmatched_sentence(study),
     ]
     return parts, views.months_table(study), plot

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.vocabulary import growth
 from wugbench.engine.vocabulary.months import FIRST_MONTH, LAST_MONTH
 
 Cdi = Annotated[
@@ -25,7 +27,7 @@ Reference = Annotated[
     list[str] | None,
     typer.Option(
         metavar="SOURCE",
-        help="Where the list's frequencies come from; in transcripts, adults only. May be repeated.",
+        help="The source of the list's frequencies; in transcripts, adults only. Repeatable.",
     ),
 ]
 Inflections = Annotated[bool, typer.Option("--inflections", help="Count dogs for dog.")]
@@ -59,11 +61,10 @@ Months = Annotated[
 
 
 def threshold_of(typed: str) -> float | Literal["fit"]:
-    if typed.strip().lower() == "fit":
-        return "fit"
-    if not re.fullmatch(r"\d{1,9}(\.\d+)?", typed.strip()) or not float(typed):
-        raise typer.BadParameter("give a number above 0, or fit", param_hint="--threshold")
-    return float(typed)
+    try:
+        return growth.threshold_of(typed)
+    except WugbenchError as error:
+        raise typer.BadParameter(str(error), param_hint="--threshold") from error
 
 
 def months_of(typed: str) -> range:

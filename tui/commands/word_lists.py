@@ -107,7 +107,10 @@ def match(
         matcher = cdi_studies.open_matcher(
             sources, ListOptions(cdi, all_words=all_words), adults, progress
         )
-    vetoed = [*options.comma_list(",".join(veto or ())), *cdi_studies.stored_vetoes(sources)]
+    vetoed = [
+        *options.comma_list(",".join(veto or ())),
+        *cdi_studies.stored_vetoes(sources, adults),
+    ]
     machine = matcher.match(filtered=not unfiltered, vetoed=vetoed)
     if out and out.suffix.lower() == ".csv":
         machine.save(out)

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wugbench.engine.corpus.notes import some
 from wugbench.engine.vocabulary import fits
+from wugbench.engine.vocabulary.coverage import month_spans
 from wugbench.engine.vocabulary.curves import DEFAULT_THRESHOLD, Curve, SpokenCurve
 from wugbench.engine.vocabulary.growth import CONSTANT_SPEAKER, Growth
 from wugbench.engine.vocabulary.months import FIRST_MONTH, LAST_MONTH, MONTHS
 from wugbench.tui.views.plot import Plot, Series, sparkline
 from wugbench.tui.views.table import Column, Table
 
-_LANDMARKS = (16, 24, 30, 36)
+_LANDMARKS = {16: 2, 24: 0, 30: 0, 36: 3}  # month: how readily a narrow table does without it
 _MOST_PLOTTED = 8
 
 
@@ -47,13 +49,31 @@ def threshold_sentence(growth: Growth) -> str:
     )
 
 
-def summary_table(growth: Growth, curves: Sequence[Curve] | None = None) -> Table:
+def unmatched_sentence(growth: Growth) -> str | None:
+    words = growth.unmatched
+    return f"Words that match nothing ({len(words):,}): {some(words, 60)}." if words else None
+
+
+def coverage_sentence(curve: SpokenCurve) -> str:
+    """A curve's coverage in one line."""
+    months: dict[str, list[int]] = {}
+    for month in curve.coverage:
+        if month.tokens:
+            months.setdefault(month.status, []).append(month.month)
+    fates = ", ".join(f"{status} {month_spans(months[status])}" for status in sorted(months)[::-1])
+    tokens = sum(month.tokens for month in curve.coverage)
+    return f"{curve.name}: {tokens:,} tokens; {fates}{'; a lower bound' * curve.lower_bound}"
+
+
+def summary_table(
+    growth: Growth, curves: Sequence[Curve] | None = None, *, sparklines: bool = True
+) -> Table:
     columns = [
         Column("curve"),
-        Column("6" + " " * 14 + "21" + " " * 12 + "36"),
-        *(Column(str(month), ".3f", spare=month == 36) for month in _LANDMARKS),
-        Column("tokens", ",", spare=3),
-        Column("rho", ".2f", spare=2),
+        *[Column("6" + " " * 14 + "21" + " " * 12 + "36", "s")] * sparklines,
+        *(Column(str(month), ".3f", spare) for month, spare in _LANDMARKS.items()),
+        Column("tokens", ",", spare=5),
+        Column("rho", ".2f", spare=4),
     ]
     rows = []
     for curve in growth.curves if curves is None else curves:
@@ -61,15 +81,15 @@ def summary_table(growth: Growth, curves: Sequence[Curve] | None = None) -> Tabl
         rows.append(
             (
                 curve.name + " ≥" * bool(spoken and spoken.lower_bound),
-                curve_sparkline(curve),
+                *[curve_sparkline(curve)] * sparklines,
                 *map(curve.at, _LANDMARKS),
                 spoken and sum(month.tokens for month in spoken.coverage),
                 spoken and growth.correlation(spoken)[0],
             )
         )
     caption = (
-        "≥ marks a lower bound, and · a month with no score. rho is Spearman's, between the words' "
-        "ages of acquisition and Wordbank's."
+        f"≥ marks a lower bound{', and · a month with no score' * sparklines}. rho is Spearman's, "
+        "between the words' ages of acquisition and Wordbank's."
     )
     return Table("Share of the list known, by month of age", columns, rows, caption)
 
@@ -142,31 +162,10 @@ def growth_plot(
     for always in filter(None, (growth.wordbank, growth.curve(CONSTANT_SPEAKER))):
         chosen += [always] * all(curve is not always for curve in chosen)
     series = [series_of(c, interval=intervals and len(chosen) <= _MOST_PLOTTED) for c in chosen]
-    limits = {"x_range": (FIRST_MONTH, LAST_MONTH), "y_range": (0, 1)}
-    return Plot("Vocabulary growth", "month of age", "share known", series, **limits)  # type: ignore[arg-type]
-
-
-def sweep_plot(growth: Growth) -> Plot | None:
-    if (sweep := growth.sweep) is None:
-        return None
-    near = list(range(sweep.low, sweep.high + 1))
-    series = [
-        Series("", fits.THRESHOLDS.tolist(), sweep.errors.tolist(), "guide"),
-        Series(f"as good: {sweep.low} to {sweep.high}", near, [sweep.error_at(t) for t in near]),
-        *(
-            Series(f"{label} {value:g}", [value], [sweep.error_at(value)], "scatter")
-            for label, value in (("best:", sweep.best), ("the paper's", DEFAULT_THRESHOLD))
-        ),
-    ]
-    return Plot("Distance from Wordbank", "threshold", "RMS error", series, log_x=True)
-
-
-def sweep_table(growth: Growth) -> Table | None:
-    if (sweep := growth.sweep) is None:
-        return None
-    rows = list(zip(fits.THRESHOLDS.tolist(), sweep.errors.tolist(), strict=True))
-    columns = [Column("threshold", "d"), Column("rms_error", ".4f")]
-    return Table("Distance from Wordbank", columns, rows, threshold_sentence(growth))
+    ages = (FIRST_MONTH, LAST_MONTH)
+    return Plot(
+        "Vocabulary growth", "month of age", "share known", series, x_range=ages, y_range=(0, 1)
+    )
 
 
 def _month_80(band: fits.Band) -> str:
@@ -216,76 +215,6 @@ def bands_plot(growth: Growth, curves: Sequence[Curve] | None = None) -> Plot:
                 x, y = [b.median_per_million for b in own], [b.month_80 for b in own]
                 series.append(Series(curve.name + suffix, x, y, "scatter" if suffix else "line"))
     return Plot("Frequency effect", "median frequency per million", "month of 80%", series, True)
-
-
-def band_curves_plot(growth: Growth, curve: Curve) -> Plot:
-    """One curve's six bands, with their logistic fits."""
-    series = []
-    for band in growth.bands_of(curve):
-        series.append(Series(f"band {band.band}", band.months, band.known, "scatter"))
-        if band.k is not None and band.c is not None:
-            fit = fits.logistic(np.array([band.k]), np.array([band.c]), np.array(MONTHS, float))
-            series.append(Series("", list(MONTHS), fit[0].tolist(), "guide"))
-    title = f"{curve.name}: bands from rare (1) to frequent"
-    return Plot(title, "month of age", "share known", series, y_range=(0, 1))
-
-
-def words_table(growth: Growth, curve: SpokenCurve) -> Table:
-    """In the list's order. A word with no month is never known."""
-    columns = [
-        Column("word"),
-        Column("tokens", ",.0f"),
-        Column("total", ",.0f"),
-        Column("month_known", "d"),
-        Column("wordbank_month", ".1f"),
-        Column("per_million", ",.1f", spare=1),
-    ]
-    comparable = curve.kind != "text" or not growth.lists.machine
-    rows = zip(
-        growth.words_of(curve),
-        curve.counts.sum(axis=0).astype(int).tolist(),
-        curve.totals[-1].tolist(),
-        [month or None for month in curve.month_known.tolist()],
-        [defined(age) if comparable else None for age in growth.reported_ages],
-        growth.reference.per_million.tolist(),
-        strict=True,
-    )
-    rho, words = growth.correlation(curve)
-    caption = "" if rho is None else f"Spearman's rho is {rho:.2f}, over {words:,} words."
-    return Table(f"Ages of acquisition: {curve.name}", columns, list(rows), caption)
-
-
-def ages_plot(growth: Growth, curve: SpokenCurve) -> Plot | None:
-    if growth.correlation(curve)[0] is None:
-        return None
-    months = [month or None for month in curve.month_known.tolist()]
-    series = [Series("", growth.reported_ages.tolist(), months, "scatter")]
-    return Plot(f"Ages of acquisition: {curve.name}", "Wordbank's month", "month known", series)
-
-
-def word_months_table(growth: Growth, curve: SpokenCurve, word: int) -> Table:
-    """How one word's total grew."""
-    reports = growth.wordbank if curve.kind != "text" or not growth.lists.machine else None
-    columns = [
-        Column("month", "d"),
-        Column("tokens", ",.0f"),
-        Column("weight", ",.1f"),
-        Column("total", ",.1f"),
-        Column("status"),
-        Column("wordbank", ".2f"),
-    ]
-    rows = [
-        (
-            *(m.month, curve.counts[place, word], m.weight, curve.totals[place, word]),
-            "now known" if m.month == curve.month_known[word] else m.status.replace("scored", ""),
-            reports.shares[reports.months.index(m.month), word]
-            if reports and m.month in reports.months
-            else None,
-        )
-        for place, m in enumerate(curve.coverage)
-        if m.tokens
-    ]
-    return Table(f"{growth.words_of(curve)[word]}: {curve.name}", columns, rows)
 
 
 def growth_document(growth: Growth) -> dict[str, object]:

@@ -57,3 +57,10 @@ def rates_plot(texts: Rates, measure: str = "missing") -> Plot:
     return Plot(
         "Lexical rates", f"count in {counted_in}", f"{measure} rate", series, True, y_range=(0, 1)
     )
+
+
+def variety_plot(texts: Rates) -> Plot:
+    series = [
+        Series(name, [r.missing], [r.type_token_ratio], "scatter") for name, r in texts.items()
+    ]
+    return Plot("Lexical variety", "missing rate", "type/token ratio", series)

@@ -1,10 +1,16 @@
 """The word audit in sentences and lines."""
 
+from collections import Counter
+
 from rich.text import Text
 
-from wugbench.annotations.cdi_review import Review, TokenRow
+from wugbench.annotations.cdi_review import FormRow, Review, TokenRow
 from wugbench.annotations.entries import ACCEPT, REJECT
-from wugbench.engine.vocabulary.corrections import Context
+from wugbench.engine.corpus.notes import some
+from wugbench.engine.vocabulary.corrections import EDGE, WORD_CLASSES, Context
+from wugbench.engine.vocabulary.curves import Curve
+from wugbench.engine.vocabulary.growth import reported_curves
+from wugbench.tui.views.growth import curve_sparkline
 from wugbench.tui.views.text import counted, plain
 
 
@@ -23,7 +29,7 @@ def preview_sentence(review: Review, form: str, context: Context) -> str:
     covered = audit.reach(form, context)
     everywhere = review.scored(audit.matches.of_form(text))
     now, then = review.month_if_rejected(text, covered)
-    change = f"{month_words(then)}, not {now}" if then != now else f"still {month_words(now)}"
+    change = f"{month_words(then)} (now {now})" if then != now else f"still {month_words(now)}"
     return (
         f"This covers {len(review.scored(covered)):,} of {counted(len(everywhere), 'token')} of "
         f"“{text}” in {review.curve.name}. Without them, its word is {change}."
@@ -40,8 +46,58 @@ def token_mark(row: TokenRow) -> Text:
     return plain("⚑" if row.verdict and row.verdict.flags else " " if row.word else "x", "dim")
 
 
-def token_sentence(row: TokenRow, known: int | None) -> str:
+def token_sentence(review: Review, row: TokenRow) -> str:
+    entries = (*row.verdict.standing, *row.verdict.flags) if row.verdict else ()
+    notes = "".join(f" {entry.annotator}: {entry.note}" for entry in entries if entry.note)
     if not row.word:
-        return f"“{row.form}” counts for nothing here."
-    effect = f"; without this token, {month_words(row.month_without)}" * row.decides
-    return f"Adds {row.weight:,.1f} to {row.word}, {month_words(known)}{effect}."
+        return f"This “{row.form}” counts for nothing.{notes}"
+    known = int(review.curve.month_known[review.words.index(row.word)])
+    effect = f"; without it, {month_words(row.month_without)}" * row.decides
+    return f"Adds {row.weight:,.1f} to {row.word}, {month_words(known)}{effect}.{notes}"
+
+
+def form_sentence(row: FormRow) -> str:
+    if not row.said:
+        return f"“{row.form}” matches nothing. n adds another form of {row.word}."
+    effect = f"; without “{row.form}”, {month_words(row.month_without)}" * bool(row.shift)
+    return f"{row.word} is {month_words(row.month_known)}{effect}. Enter lists the tokens."
+
+
+def curve_lines(review: Review) -> Text:
+    """The audited curve as it stands, over parents' reports."""
+
+    def line(curve: Curve) -> str:
+        scores = ((month, curve.at(month)) for month in (24, 30, 36))
+        shown = "  ".join(f"{month}: {known:.3f}" for month, known in scores if known is not None)
+        return f"{curve.name[:10]:<10} {curve_sparkline(curve)}  {shown}"
+
+    reports = [line(curve) for curve in reported_curves(review.audit.lists)]
+    second = reports[0] if reports else "This list has no parents' reports; l loads Wordbank's."
+    return plain(line(review.curve), "bold").append_text(plain(f"\n{second}", "not bold dim"))
+
+
+def moves_sentence(before: Review, after: Review) -> str:
+    """What a correction did to the months in which words are known."""
+    if before.words != after.words:
+        return ""
+    months = zip(after.words, before.curve.month_known, after.curve.month_known, strict=True)
+    moves = [f"{w}: {old or 'never'} → {new or 'never'}" for w, old, new in months if old != new]
+    return f"{some(moves)}." if moves else "No word's month changes."
+
+
+def _commonest(counts: Counter[str]) -> str:
+    return ", ".join(f"{word} {count:,}" for word, count in counts.most_common(7))
+
+
+def neighbours_sentence(review: Review, form: str) -> str:
+    return (
+        f"after:WORD  ({_commonest(review.neighbours(form, ahead=False))})\n"
+        f"before:WORD  ({_commonest(review.neighbours(form, ahead=True))})\n"
+        f"tag:CLASS  ({', '.join(WORD_CLASSES)}; -noun is any other)\n"
+        f"folder:NAME  A {EDGE} is the edge of the utterance. You see a count before it applies."
+    )
+
+
+def candidates_sentence(review: Review, word: str) -> str:
+    similar = review.lookalikes(word)
+    return f"Said here, and not counted: {_commonest(similar)}." if similar else ""

@@ -1,0 +1,129 @@
+"""The growth studies that a workspace has data for: its corpora, generated text and experiments."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wugbench.annotations.cdi_settings import CdiSettings
+from wugbench.annotations.cdi_studies import measure_growth
+from wugbench.annotations.corpora import Line
+from wugbench.annotations.sources import Sources, is_stored
+from wugbench.annotations.workspace import Workspace
+from wugbench.engine.corpus.model import TARGET_CHILD, Voice
+from wugbench.engine.jobs.folder import Run
+from wugbench.engine.jobs.registry import Registry
+from wugbench.engine.progress import Progress, silent
+from wugbench.engine.vocabulary.cleaning import word_spans
+from wugbench.engine.vocabulary.curves import SpokenCurve
+from wugbench.engine.vocabulary.growth import Growth
+from wugbench.engine.vocabulary.months import MONTHS
+from wugbench.engine.vocabulary.speakers import month_of
+from wugbench.engine.vocabulary.tokens import encode
+
+if TYPE_CHECKING:
+    from wugbench.engine.jobs.results import Results
+
+MOST_LINES = 500
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is studied: `sources`, or the stored scores of one `experiment` folder."""
+
+    title: str
+    sources: tuple[str, ...]
+    experiment: bool = False
+
+
+@dataclass(frozen=True)
+class Studied:
+    subject: Subject
+    growth: Growth
+    results: "Results | None" = None
+
+    @property
+    def has_text(self) -> bool:
+        return any(curve.kind == "text" for curve in self.growth.curves)
+
+
+def is_scored(voice: Voice) -> bool:
+    return (voice.is_text or voice.role == TARGET_CHILD) and month_of(voice) in MONTHS
+
+
+def subjects(
+    workspace_path: Path, workspace: Workspace | None, corpus: str | None
+) -> list[Subject]:
+    """The corpus alone, the corpus beside all generated text, and each finished experiment."""
+    voices = workspace.corpus(corpus).voices if workspace and corpus else ()
+    own = (f"@{corpus}",) if any(map(is_scored, voices)) else ()
+    runs = Registry(workspace_path).finished_text()
+    experiments = {name: path for name, path in runs if Run.open(path).spec.kind == "experiment"}
+    generated = {name: str(path) for name, path in runs if name not in experiments}
+    found = [Subject(own[0], own)] if own else []
+    if generated:
+        found.append(Subject(" + ".join([*own, *generated]), (*own, *generated.values())))
+    return found + [Subject(f"experiment {n}", (str(p),), True) for n, p in experiments.items()]
+
+
+def study(subject: Subject, workspace: Workspace | None, progress: Progress = silent) -> Studied:
+    """Score a subject with the workspace's settings. An experiment keeps those it was run with."""
+    if subject.experiment:
+        from wugbench.engine.jobs.results import load_results
+
+        results = load_results(Run.open(Path(subject.sources[0])))
+        return Studied(subject, results.growth, results)
+    settings = CdiSettings.of(workspace)
+    has_text = not workspace or any(
+        not is_stored(source) or any(v.is_text for v in workspace.corpus(source).voices)
+        for source in subject.sources
+    )
+    options = replace(settings.list_options(has_text=has_text), workspace=workspace)
+    sources = Sources(subject.sources, workspace=workspace)
+    return Studied(subject, measure_growth(sources, options, settings.scoring, progress=progress))
+
+
+def stored_source(studied: Studied, curve: SpokenCurve) -> str | None:
+    """The stored corpus that a curve comes from, whose tokens can therefore be corrected."""
+    names = {curve.tally.source[voice] for voice in curve.speakers.voices}
+    name = names.pop()
+    return name if not names and is_stored(name) and not studied.results else None
+
+
+def lines_behind(
+    studied: Studied,
+    curve: SpokenCurve,
+    word: int,
+    month: int,
+    workspace: Workspace | None,
+    progress: Progress = silent,
+) -> list[tuple[Line, int, int]]:
+    """Read the sources again for the first lines in which a curve's speakers say a word."""
+    lists, for_text = studied.growth.lists, curve.kind == "text"
+    given = studied.subject.sources
+    if studied.results and not for_text:
+        given = tuple(studied.results.grid.data.children)
+
+    def person(voice: Voice) -> tuple[object, ...]:
+        file = "" if voice.condition else voice.path.rpartition("/")[2]
+        return voice.condition, file, voice.speaker, voice.child, month_of(voice)
+
+    who = curve.speakers
+    wanted = {person(curve.tally.voices[voice]) for voice in who.voices[who.months == month]}
+    enough = min(MOST_LINES, curve.counts[MONTHS.index(month), word])
+    found: list[tuple[Line, int, int]] = []
+    for document in Sources(given, workspace=workspace).documents(progress) if enough else ():
+        if wanted.isdisjoint(map(person, document.voices.values())):
+            continue
+        tokens = encode([document])
+        matches = lists.matches(tokens, lists.forms(for_text=for_text))
+        places, widths = (column[matches.word == word] for column in (matches.place, matches.width))
+        for place, width, run in zip(places, widths, tokens.runs_at(places).tolist(), strict=True):
+            said = document.utterances[run]
+            if person(voice := document.voices[said.speaker]) in wanted:
+                spans = word_spans(said.text, transcript=document.is_transcript)
+                first = place - tokens.starts[run]
+                line = Line(run, voice, said.text, said.raw, said.mor)
+                found.append((line, spans[first][0], spans[first + width - 1][1]))
+        if len(found) >= enough:
+            break
+    return found[:MOST_LINES]

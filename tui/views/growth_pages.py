@@ -1,0 +1,57 @@
+"""Everything that there is to see of a growth study: as pages of the app, and in a report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from rich.console import RenderableType
+
+from wugbench.annotations.cdi_results import Studied
+from wugbench.engine.vocabulary.curves import SpokenCurve
+from wugbench.tui.views import growth as views
+from wugbench.tui.views import growth_detail as detail
+from wugbench.tui.views.lexicon import rates_plot, rates_table
+
+Pages = dict[str, Callable[[], list[RenderableType | None]]]
+
+
+def pages_of(studied: Studied, curve: SpokenCurve) -> Pages:
+    """Each page by its title. Its parts are made only when it is opened."""
+    growth, results = studied.growth, studied.results
+    pages: Pages = {
+        "All curves": lambda: [
+            replace(views.growth_plot(growth, growth.curves, intervals=False), height=24),
+            views.summary_table(growth),
+        ],
+        "Threshold sweep": lambda: [views.threshold_sentence(growth), detail.sweep_plot(growth)],
+        "Frequency bands": lambda: [
+            views.bands_summary(growth),
+            views.bands_plot(growth),
+            views.bands_table(growth.bands_of(curve)),
+            detail.band_curves_plot(growth, curve),
+        ],
+        "Ages of acquisition": lambda: [
+            detail.ages_plot(growth, curve),
+            detail.words_table(growth, curve),
+        ],
+        "The list, and notes": lambda: [
+            views.loaded_sentence(growth),
+            *growth.notes,
+            *(results.notes if results else ()),
+            views.unmatched_sentence(growth),
+        ],
+    }
+    if results:
+        from wugbench.tui.views import experiment
+
+        if results.lexicon:
+            pages["Lexical rates"] = lambda: [
+                rates_table(results.lexicon),
+                rates_plot(results.lexicon),
+            ]
+        pages["Sample utterances"] = lambda: [experiment.samples_table(results)]
+        pages["Determiner overlap"] = lambda: [
+            experiment.overlap_summary(results),
+            experiment.overlap_plot(results),
+        ]
+        pages["Models"] = lambda: [results.grid.label, experiment.models_table(results)]
+    return pages

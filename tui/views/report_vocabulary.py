@@ -1,0 +1,115 @@
+"""The Machine-CDI sections of a report."""
+
+import re
+from dataclasses import replace
+
+from wugbench.annotations import cdi_results
+from wugbench.annotations.cdi_results import Studied, Subject
+from wugbench.annotations.workspace import Workspace
+from wugbench.engine.errors import WugbenchError
+from wugbench.engine.progress import Progress, silent
+from wugbench.engine.vocabulary.growth import Growth
+from wugbench.tui.views import growth as views
+from wugbench.tui.views import growth_detail as detail
+from wugbench.tui.views.lexicon import rates_plot, rates_table, variety_plot
+from wugbench.tui.views.plot import Plot
+from wugbench.tui.views.report import Section
+from wugbench.tui.views.table import Table
+from wugbench.tui.views.word_lists import dropped_table, match_plot, match_table
+
+_THIN = {
+    "pool": "was pooled with the next full month where that sufficed, and otherwise left out",
+    "skip": "was left out",
+    "keep": "was scored like any other",
+}
+
+
+def vocabulary_sections(workspace: Workspace, progress: Progress = silent) -> list[Section]:
+    """One section for each corpus with ages, for generated text, and for each experiment."""
+    subjects: dict[tuple[str, ...], Subject] = {}
+    for name in [info.name for info in workspace.corpora()] or [None]:
+        subjects |= {s.sources: s for s in cdi_results.subjects(workspace.path, workspace, name)}
+    sections = []
+    for subject in subjects.values():
+        stem = re.sub(r"[^\w.]+", "-", subject.title).strip("-")[:80]
+        empty = Section(f"machine-cdi-{stem}", f"Machine-CDI: {subject.title}")
+        try:
+            sections.append(_section(empty, cdi_results.study(subject, workspace, progress)))
+        except WugbenchError as error:
+            sections.append(replace(empty, notes=[str(error)]))
+    return sections
+
+
+def _section(empty: Section, studied: Studied) -> Section:
+    growth, results = studied.growth, studied.results
+    first = growth.spoken[0]
+    children = [curve for curve in growth.curves if curve.kind == "child"]
+    tables: dict[str, Table | None] = {
+        "growth": views.summary_table(growth, sparklines=False),
+        "coverage": views.coverage_table(growth, first),
+        "bands": views.bands_table(growth.bands),
+        "ages-of-acquisition": detail.words_table(growth, first),
+        "dropped-items": dropped_table(growth.lists.human),
+    }
+    plots: dict[str, Plot | None] = {
+        "growth": views.growth_plot(growth),
+        "growth-by-child": views.growth_plot(growth, children) if children else None,
+        "thresholds": detail.thresholds_plot(growth),
+        "threshold-sweep": detail.sweep_plot(growth),
+        "input-and-output": detail.amounts_plot(),
+        "bands": views.bands_plot(growth),
+        "band-fits": detail.band_curves_plot(growth, first),
+        "ages-of-acquisition": detail.ages_plot(growth, first),
+    }
+    methods, notes = _methods(growth), list(growth.notes)
+    if machine := growth.lists.machine:
+        tables["machine-list"], plots["machine-list"] = match_table(machine), match_plot(machine)
+    if results:
+        from wugbench.tui.views import experiment
+
+        for stem, (table, plot) in experiment.saved_views(results).items():
+            tables[stem], plots[stem] = table if stem != "growth" else tables[stem], plot
+        tables |= {
+            "samples": experiment.samples_table(results),
+            "lexicon": rates_table(results.lexicon),
+        }
+        plots |= {
+            "oov": rates_plot(results.lexicon, "oov"),
+            "variety": variety_plot(results.lexicon),
+        }
+        methods.append(f"Models: {results.grid.label}.")
+        notes += results.notes
+    return replace(
+        empty,
+        tables={stem: table for stem, table in tables.items() if table},
+        plots={stem: plot for stem, plot in plots.items() if plot},
+        methods=methods,
+        provenance=growth.provenance,
+        notes=notes,
+        data={"growth": views.months_table(growth)},
+        results=views.growth_document(growth),
+    )
+
+
+def _methods(growth: Growth) -> list[str]:
+    lists = growth.lists
+    extras = [name for name, on in vars(lists.matching).items() if on]
+    matched = f"with their {', '.join(extras)}" if extras else "in their exact forms"
+    paragraphs = [
+        f"Vocabulary was scored by the Machine-CDI method on {lists.size:,} words from "
+        f"{lists.human.title}, matched {matched}, with {growth.provenance.corrections:,} "
+        "corrections. Each month's relative frequencies were multiplied by a child's estimated "
+        "output for that month and summed from month 6; a word was known once its total exceeded "
+        f"{growth.threshold:g}. Months without speech added nothing, and a month in which one "
+        f"token would make a word known {_THIN[growth.scoring.thin]}.",
+        views.threshold_sentence(growth),
+        f"The list was cut into six equal bands by frequency in {growth.reference.name}, and a "
+        "logistic curve was fitted to each by least squares.",
+    ]
+    if lists.machine:
+        paragraphs.append(
+            "Generated text was scored on a machine list of content words, matched one to one with "
+            "the human list by an optimal assignment in log10 frequency (mean absolute difference "
+            f"{lists.machine.mean_difference:.4f})."
+        )
+    return paragraphs
