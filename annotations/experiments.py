@@ -43,7 +43,7 @@ def prepare_experiment(
         for given in (data.children, data.reference, data.like)
     )
     record, options = Record(), ListOptions(data.cdi)
-    lists = open_lists(options, list(filter(None, [corpus, reference])), record)
+    lists = open_lists(options, list(filter(None, [corpus, children, reference])), record)
 
     kept, needed = Kept(corpus), words_needed(grid)
     lines = cleaned_text(kept, enough=needed, progress=progress)
@@ -51,7 +51,7 @@ def prepare_experiment(
     lines = text.split_at(lines, min(needed, text.count_words(lines)))[0]
     lengths = LengthTable.of(Kept(like).documents(progress)) if like else LengthTable.shipped()
 
-    matcher = open_matcher(corpus, options, reference, progress)
+    matcher = open_matcher(corpus, options, reference, progress, lists)
     matcher = replace(matcher, corpus=_within(largest, matcher.corpus))
     machine = matcher.match(vetoed=stored_vetoes(corpus))
     lists = replace(lists, machine=machine)

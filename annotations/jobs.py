@@ -165,7 +165,7 @@ def prepare_generation(
         model,
         generation,
         path=path,
-        like=like and LengthTable.of(Kept(like).documents(progress)),
-        prompts=prompts and partial(choose, prompts),
+        like=LengthTable.of(Kept(like).documents(progress)) if like else None,
+        prompts=partial(choose, prompts) if prompts else None,
         export=export,
     )

@@ -60,7 +60,8 @@ def plan_experiment(
         renew(earlier, {}, again=True)
         results.put_aside(earlier, unused(path / "earlier", "results"))
         run = Run.fill(path, spec, inputs)
-    yardstick.machine.save(run.path / MACHINE_LIST)
+    if not (run.path / MACHINE_LIST).exists():
+        yardstick.machine.save(run.path / MACHINE_LIST)
     renew(run, {}, again=not (run.path / results.SCORES).exists())
     return run
 

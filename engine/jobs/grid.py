@@ -1,6 +1,7 @@
 """An experiment file, and the training and generation jobs that it stands for."""
 
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -110,9 +111,7 @@ class Grid:
             )
             for model in dict.fromkeys(self.models)
             if model != "accumulator"
-            for words, updates in zip(
-                self.words, self.max_updates or [None] * len(self.words), strict=True
-            )
+            for words, updates in zip_longest(self.words, self.max_updates)
         ]
 
     def generations(self) -> list[GenerateTask]:

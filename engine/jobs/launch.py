@@ -103,11 +103,12 @@ def wait(
     run: Run, watch: Callable[[Status], None] | None = None, timeout: float = float("inf")
 ) -> Status:
     """The status once the job has ended, or at the timeout."""
-    deadline = time.monotonic() + timeout
-    while (status := observe(run)).active and time.monotonic() < deadline:
+    began = time.monotonic()
+    while (status := observe(run)).active and time.monotonic() - began < timeout:
         if watch:
             watch(status)
-        time.sleep(0.1 if status.is_local else 1)
+        # Soon at first, so that a short job is not waited for longer than it ran.
+        time.sleep(min(0.01 + (time.monotonic() - began) / 50, 0.2) if status.is_local else 1)
     return status
 
 

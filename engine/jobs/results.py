@@ -1,6 +1,7 @@
 """Scoring an experiment's text, and reading the scores back."""
 
 import json
+import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -19,7 +20,7 @@ from wugbench.engine.jobs.overlaps import MonthOverlap, text_overlap
 from wugbench.engine.jobs.status import observe
 from wugbench.engine.models.accumulators import curve_pieces, sampled_words
 from wugbench.engine.parallel import parallel_map
-from wugbench.engine.vocabulary import lexicon
+from wugbench.engine.vocabulary import lexicon, matching
 from wugbench.engine.vocabulary.growth import Growth, Scoring, study_growth
 from wugbench.engine.vocabulary.lists import Lists
 from wugbench.engine.vocabulary.matching import MachineList, Pair
@@ -112,11 +113,13 @@ def load_results(run: Run) -> Results:
 
 def put_aside(run: Run, folder: Path) -> None:
     """Move the scores out of an experiment that is about to change."""
-    for path in (run.path / SCORES, run.path / lexicon.FILE_NAME):
-        if path.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            write_json(folder / "earlier-spec.json", asdict(run.spec))
-            path.rename(folder / path.name)
+    folder.mkdir(parents=True)
+    write_json(folder / "earlier-spec.json", asdict(run.spec))
+    scored = (run.path / name for name in (SCORES, lexicon.FILE_NAME, matching.FILE_NAME))
+    for path in filter(Path.exists, (*scored, run.input / _YARDSTICK)):
+        shutil.copyfile(path, folder / path.name)
+        if path.parent == run.path:
+            path.unlink()
     (run.outputs / f"{ACCUMULATOR}.jsonl").unlink(missing_ok=True)
 
 
@@ -124,7 +127,8 @@ def score(run: Run, grid: Grid, corpus: list[str], check: Callable[[], None]) ->
     """Write the scores of a grid whose jobs are all done. `check` may raise to stop."""
     yardstick = Yardstick.load(run)
     spoken = [task for task in grid.generations() if task.part == "outputs"]
-    tallies, overlap, samples = [], [], {}
+    tallies, overlap = [], []
+    samples: dict[str, list[str]] = {}
     for tally, rows, said in parallel_map(lambda t: _measure(run, t, yardstick.lists), spoken):
         check()
         tallies.append(tally)

@@ -75,7 +75,7 @@ def read_status(run: Run) -> Status:
         return Status()
     try:
         stored = read_json(path)
-        return Status(**stored | {"placement": Placement(**stored["placement"])})
+        return replace(Status(**stored), placement=Placement(**stored["placement"]))
     except (WugbenchError, KeyError, TypeError):
         return Status("failed", message=f"{path} is damaged. Resuming writes it again.")
 

@@ -1,7 +1,7 @@
 """`wugbench experiment`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -98,7 +98,7 @@ def experiment(
         _deliver(run, document, as_json, out, result)
 
 
-def _deliver(run: Run, job: dict[str, object], as_json: bool, out: Path | None, which: str) -> None:
+def _deliver(run: Run, job: dict[str, Any], as_json: bool, out: Path | None, which: str) -> None:
     results = load_results(run)
     table, plot = views.saved_views(results)[which]
     output.deliver(
