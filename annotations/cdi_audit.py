@@ -92,8 +92,9 @@ class WordAudit:
     def _find(self) -> None:
         """Search the corpus again only when the forms to look for have changed."""
         forms = self.lists.forms(for_text=self.is_text)
-        named = {rule.form for rule in self.rules.forms if rule.judgement.counts}
-        named |= {e.token.word for v in self.verdicts.values() if (e := v.entry) and e.token}
+        named = {rule.form for rule in self.rules.forms if rule.judgement.adds}
+        entries = filter(None, (verdict.entry for verdict in self.verdicts.values()))
+        named |= {entry.token.word for entry in entries if entry.token and entry.action == CHANGE}
         added = sorted(named - forms.keys())
         if self._sought != (sought := (forms, added)):
             self._sought = sought

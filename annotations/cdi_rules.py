@@ -68,7 +68,9 @@ def rules_of(workspace: Workspace, corpus: str) -> Rules:
 
 
 def judgement_of(entry: Entry) -> Judgement:
-    return Judgement(str(entry.value.get("word", "")), entry.action != REJECT)
+    return Judgement(
+        str(entry.value.get("word", "")), entry.action != REJECT, entry.action == CHANGE
+    )
 
 
 def given(fields: Context | Exclusion) -> dict[str, object]:

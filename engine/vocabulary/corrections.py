@@ -50,10 +50,15 @@ class Context(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    """That a token or form `counts` for `word`, or that it does not."""
+    """That a token or form `counts` for `word`, or that it does not.
+
+    One that `adds` holds even where the form would not be matched. To accept "dogs" for dog only
+    confirms it, and does not bring it into a count of exact forms.
+    """
 
     word: str
     counts: bool
+    adds: bool = False
 
 
 class FormRule(NamedTuple):

@@ -92,7 +92,7 @@ class CdiTab(CdiBrowser):
         def add(typed: str) -> None:
             audit.judge_form(typed, word)
             self.rescore()
-            self.arrange(replace(self.view, tokens=False, at=audit.form_text(typed)))
+            self.list_rows(replace(self.view, tokens=False, at=audit.form_text(typed)))
             said = views.rule_sentence(audit.form_text(typed), word, Context())
             self.bench.say(f"{said} {views.moves_sentence(before, self.opened())}")
 
@@ -135,7 +135,7 @@ class CdiTab(CdiBrowser):
             def record() -> None:
                 audit.exclude(exclusion, lift=lift)
                 self.rescore()
-                self.arrange(self.view)
+                self.list_rows(self.view)
                 self.bench.say(
                     f"{'Took back in' if lift else 'Left out'} {exclusion}. u undoes it."
                 )
@@ -183,7 +183,7 @@ class CdiTab(CdiBrowser):
             if (place := review.audit.cleaned.place_of(entry.token)) in places:
                 self.tokens.move_to(places.index(place))
         elif "form" not in (entry.condition or {}):
-            self.arrange(self.view)
+            self.list_rows(self.view)
         elif not self.view.tokens:
             listed = [row.form for row in self.rows]
             if (form := (entry.condition or {})["form"]) in listed:

@@ -33,7 +33,7 @@ _TOKEN_ORDERS = {
     "text": "as in the text",
     "random": "random sample",
 }
-_SUMMARY_LINES = 4
+_SUMMARY_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class View:
 def _token_line(row: TokenRow, width: int) -> Text:
     who = row.line.voice.child or row.line.voice.condition
     line = views.token_mark(row).append_text(plain(f" {row.month:>2} {who[:7]:<8}"))
-    line.append_text(concordance(row.line.text, [(row.start, row.stop)], max(width - 20, 10)))
+    line.append_text(concordance(row.line.text, [(row.start, row.stop)], max(width - 21, 10)))
     return line.append(" decides" if row.decides else "")
 
 
@@ -138,11 +138,11 @@ class CdiBrowser(Tab):
                 return
             self.review, self.curves, self.scoring = result
             named = self.review.curve.name == view.curve
-            self.arrange(view if named else replace(view, curve=""))
+            self.list_rows(view if named else replace(view, curve=""))
 
         self.background("Matching words", work, show, group="view")
 
-    def arrange(self, view: View) -> None:
+    def list_rows(self, view: View) -> None:
         """List the rows of a view, in its order."""
         review = self.opened()
         stale = view.word and view.word not in review.audit.words
@@ -169,7 +169,7 @@ class CdiBrowser(Tab):
         old = self.opened()
         self.review = review = Review(old.audit, old.curve.speakers, self.scoring)
         if review.matches is not old.matches:
-            self.arrange(self.view)
+            self.list_rows(self.view)
         elif self.view.tokens:
             self.tokens.reload()
             self.tokens.move_to(self.tokens.cursor + step)
@@ -229,11 +229,11 @@ class CdiBrowser(Tab):
         parts = [views.curve_lines(review)]
         if isinstance(row, TokenRow):
             lines = review.audit.corpus.around(row.line.number, height, height)
-            context = turns(lines, row.line.number, [(row.start, row.stop)], width, height + 1)
+            context = turns(lines, row.line.number, [(row.start, row.stop)], width, height)
             parts += [plain(views.token_sentence(review, row)), context]
             self.view = replace(view, token_cursor=self.tokens.cursor)
         elif row:
-            examples = review.tokens(review.queue(form=row.form)[: height + 1])
+            examples = review.tokens(review.queue(form=row.form)[:height])
             parts += [plain(views.form_sentence(row)), *(_token_line(e, width) for e in examples)]
             self.view = replace(view, at=row.form)
         self._detail.update(Text("\n").join(parts), layout=False)
@@ -264,7 +264,7 @@ class CdiBrowser(Tab):
         with self.bench.guard():
             audit, row = self.chosen()
             if isinstance(row, FormRow):
-                self.arrange(self._of_tokens(row.form))
+                self.list_rows(self._of_tokens(row.form))
                 return
             size = self.app.size
             lines = audit.corpus.around(row.line.number, size.height, size.height)
@@ -279,16 +279,16 @@ class CdiBrowser(Tab):
         return action != "back" or (self.view.tokens and not self.bench.tasks.status())
 
     def action_back(self) -> None:
-        self.arrange(replace(self.view, tokens=False))
+        self.list_rows(replace(self.view, tokens=False))
 
     def action_all_tokens(self) -> None:
-        self.arrange(self._of_tokens(""))
+        self.list_rows(self._of_tokens(""))
 
     async def action_filter(self) -> None:
         hint = "Part of an item or form; or inflection, variant, compound, added, rejected."
         await self.bench.ask(
             Prompt("Filter the forms", self.view.filter, hint),
-            lambda text: self.arrange(replace(self.view, filter=text, tokens=False, at=text)),
+            lambda text: self.list_rows(replace(self.view, filter=text, tokens=False, at=text)),
         )
 
     async def action_order(self) -> None:
@@ -296,9 +296,9 @@ class CdiBrowser(Tab):
 
         def reorder(order: str) -> None:
             if view.tokens:
-                self.arrange(replace(view, token_order=order, token_cursor=0))
+                self.list_rows(replace(view, token_order=order, token_cursor=0))
             else:
-                self.arrange(replace(view, order=order, at=""))
+                self.list_rows(replace(view, order=order, at=""))
 
         orders, now = (
             (_TOKEN_ORDERS, view.token_order) if view.tokens else (_FORM_ORDERS, view.order)

@@ -139,5 +139,10 @@ def word_plot(growth: Growth, curve: SpokenCurve, word: int) -> Plot:
     ]
     title = f"{growth.words_of(curve)[word]}: {curve.name}"
     return Plot(
-        title, "month of age", "running total", series, mark_x=curve.month_known[word] or None
+        title,
+        "month of age",
+        "running total",
+        series,
+        log_y=True,
+        mark_x=curve.month_known[word] or None,
     )

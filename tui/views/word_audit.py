@@ -60,7 +60,7 @@ def form_sentence(row: FormRow) -> str:
     if not row.said:
         return f"“{row.form}” matches nothing. n adds another form of {row.word}."
     effect = f"; without “{row.form}”, {month_words(row.month_without)}" * bool(row.shift)
-    return f"{row.word} is {month_words(row.month_known)}{effect}. Enter lists the tokens."
+    return f"{row.word} is {month_words(row.month_known)}{effect}."
 
 
 def curve_lines(review: Review) -> Text:
