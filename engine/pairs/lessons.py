@@ -19,7 +19,8 @@ PENN_TAGS = (  # noqa: SIM905
 
 _TAG_NUMBERS = {tag: number for number, tag in enumerate(PENN_TAGS)}
 _TAG_NUMBERS |= dict.fromkeys("?!", _TAG_NUMBERS["."])
-_NOUN, _NAMES = _TAG_NUMBERS["NN"], (_TAG_NUMBERS["NNP"], _TAG_NUMBERS["NNPS"])
+_NOUN, _PLURAL = _TAG_NUMBERS["NN"], _TAG_NUMBERS["NNS"]
+_NAMES = (_TAG_NUMBERS["NNP"], _TAG_NUMBERS["NNPS"])
 _RARE = 4
 _NOT_A_LETTER = re.compile("[^a-z]")
 _STOPS = frozenset(".?!")
@@ -74,10 +75,12 @@ class Speller:
         form, chance = word.form, self._chance
         if len(form) < 4 or not form[1:].islower():
             return word
-        if word.tag == _NOUN and form.islower() and chance.random() < 0.08:
+        is_noun = word.tag == _NOUN or (word.tag == _PLURAL and form.endswith("s"))
+        if is_noun and form.islower() and chance.random() < (0.08 if word.tag == _NOUN else 0.25):
             start, end = chance.choices(self._spellings, k=2)
             invented = (start[:3] + end[1 : chance.randint(3, 7)]).rstrip("s")
-            return word if invented.endswith(("ed", "ly")) else word._replace(form=invented or form)
+            if len(invented) > 2 and not invented.endswith(("ed", "ly")):
+                return word._replace(form=invented + "s" * (word.tag == _PLURAL))
         if chance.random() < self.rarity(form):
             return word._replace(form=form[0] + chance.choice("aeioulnrst") + form[1:])
         return word

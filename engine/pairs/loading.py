@@ -1,6 +1,7 @@
 """Loading spaCy and its pipelines, without paying for the parts that tagging does not use."""
 
 import sys
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -23,15 +24,31 @@ def import_spacy() -> Any:
     return import_module("spacy")
 
 
+def numpy_blas() -> Any:
+    """Models made in this context multiply with NumPy's BLAS, twice as fast as thinc's own."""
+    return import_module("thinc.api").use_ops("numpy", use_blis=False)
+
+
+def one_thread() -> Any:
+    """In this context BLAS keeps to one core, because each core already has a worker."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> Any:
+    return import_module("threadpoolctl").ThreadpoolController()
+
+
 def load_pipeline(name: str, *, tokenizer: bool = True) -> Any:
     """An installed pipeline or a saved one. Its tokenizer takes most of the time to load."""
     spacy = import_spacy()
     try:
-        if tokenizer:
-            return spacy.load(name, exclude=_UNUSED)
-        spacy.registry.tokenizers.register(_NO_TOKENIZER, func=_no_tokenizer)
-        config = {"nlp": {"tokenizer": {"@tokenizers": _NO_TOKENIZER}}}
-        return spacy.load(name, exclude=[*_UNUSED, "tokenizer"], config=config)
+        with numpy_blas():
+            if tokenizer:
+                return spacy.load(name, exclude=_UNUSED)
+            spacy.registry.tokenizers.register(_NO_TOKENIZER, func=_no_tokenizer)
+            config = {"nlp": {"tokenizer": {"@tokenizers": _NO_TOKENIZER}}}
+            return spacy.load(name, exclude=[*_UNUSED, "tokenizer"], config=config)
     except OSError as error:
         raise WugbenchError(
             f"No tagger is named {name!r}. Give built-in, mor, or a spaCy pipeline: "

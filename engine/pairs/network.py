@@ -13,10 +13,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from wugbench.data import FOLDER
-from wugbench.engine.pairs.loading import load_pipeline
+from wugbench.engine.pairs.loading import load_pipeline, one_thread
 from wugbench.engine.pairs.phrases import Phrase
 from wugbench.engine.pairs.tokens import Tagged, forms, token_spans
 
@@ -46,7 +45,6 @@ class Network:
         self._layers = [_Layer(block) for block in encoder.get_ref("encode").layers[0].layers]
         self._tag_layer = _weights(nlp.get_pipe("tagger").model, "softmax", "W", "b")
         self._phrase_layer = _weights(nlp.get_pipe("phrase").model, "softmax", "W", "b")
-        self._threads = ThreadpoolController()
         self._rows = {GAP: 0}
         self._vectors = np.zeros((_KNOWN_TYPES, encoder.get_dim("nO")), np.float32)
 
@@ -88,7 +86,7 @@ class Network:
         wanted = starts[numbers] + offsets
         # Cutting the stream bounds memory, and the number of types that one piece can bring.
         cuts = np.flatnonzero(np.diff(wanted // _PLACES_AT_ONCE)) + 1
-        with self._threads.limit(limits=1, user_api="blas"):  # workers already use every core
+        with one_thread():
             for rows in np.split(np.arange(len(wanted)), cuts):
                 first, last = wanted[rows[0]] - self.reach, wanted[rows[-1]] + self.reach
                 states = self._encode(stream[first : last + 1], wanted[rows] - first)

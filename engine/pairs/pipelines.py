@@ -7,7 +7,7 @@ from typing import Any
 
 from wugbench.engine.corpus.words import WORD
 from wugbench.engine.errors import WugbenchError
-from wugbench.engine.pairs.loading import load_pipeline
+from wugbench.engine.pairs.loading import load_pipeline, one_thread
 from wugbench.engine.pairs.network import softmax
 from wugbench.engine.pairs.tokens import SKIPPED, Tagged
 
@@ -29,11 +29,12 @@ class Pipeline:
 
     def tag(self, sentences: Sequence[str]) -> Iterator[Tagged]:
         for start in range(0, len(sentences), 256):
-            docs = list(self._nlp.pipe(sentences[start : start + 256]))
-            if self._scorer is None:
-                chances = [[1.0] * len(doc) for doc in docs]
-            else:
-                chances = [_best(scores) for scores in self._scorer.predict(docs)]
+            with one_thread():
+                docs = list(self._nlp.pipe(sentences[start : start + 256]))
+                if self._scorer is None:
+                    chances = [[1.0] * len(doc) for doc in docs]
+                else:
+                    chances = [_best(scores) for scores in self._scorer.predict(docs)]
             yield from map(self._tagged, docs, chances)
 
     def _tagged(self, doc: Any, chances: list[float]) -> Tagged:

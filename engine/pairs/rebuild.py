@@ -63,7 +63,7 @@ def fit(
     epochs: int,
     seed: int,
 ) -> Any:
-    """The last epochs lean on the treebanks, whose conventions differ a little from the teacher's."""
+    """The last epochs lean on the treebanks, whose conventions are not quite the teacher's."""
     chance = random.Random(seed)
     closing = epochs // 4
     schedule = [by_people + by_teacher] * (epochs - closing)

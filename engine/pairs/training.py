@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wugbench.engine.pairs.lessons import PENN_TAGS, UNKNOWN, Speller, Word
-from wugbench.engine.pairs.loading import import_spacy
+from wugbench.engine.pairs.loading import import_spacy, numpy_blas
 from wugbench.engine.pairs.network import GAP, PHRASE_LABELS, Floats, softmax
 from wugbench.engine.pairs.vectors import WordVectors
 
@@ -39,7 +39,8 @@ _OUTPUT = {
 }
 _BATCH_TOKENS = 2000
 _LEARNING_RATE = 0.004
-_DROPOUT = 0.1
+_DROPOUT = 0.2
+_WEIGHT_DECAY = 0.15
 _PHRASE_WEIGHT = 3.0
 _GAP = Word(GAP, UNKNOWN, UNKNOWN)
 
@@ -47,15 +48,13 @@ _GAP = Word(GAP, UNKNOWN, UNKNOWN)
 def new_pipeline(vectors: WordVectors, seed: int) -> Any:
     """An untrained pipeline: `tagger` gives Penn tags, and `phrase` sets `token.morph`."""
     spacy = import_spacy()
-    from thinc.api import NumpyOps, set_current_ops
-
-    set_current_ops(NumpyOps(use_blis=False))  # NumPy's BLAS trains twice as fast
     spacy.util.fix_random_seed(seed)
     nlp: Any = spacy.blank("en")
     nlp.meta.update(name="wugbench_tagger", version=VERSION, license="CC BY-SA 4.0")
-    nlp.add_pipe("tok2vec", config={"model": _ENCODER})
-    tagger = nlp.add_pipe("tagger", config={"model": _OUTPUT})
-    phrase = nlp.add_pipe("morphologizer", name="phrase", config={"model": _OUTPUT})
+    with numpy_blas():
+        nlp.add_pipe("tok2vec", config={"model": _ENCODER})
+        tagger = nlp.add_pipe("tagger", config={"model": _OUTPUT})
+        phrase = nlp.add_pipe("morphologizer", name="phrase", config={"model": _OUTPUT})
     for tag in PENN_TAGS:
         tagger.add_label(tag)
     for label in PHRASE_LABELS:
@@ -76,7 +75,7 @@ def train(
     from thinc.api import Adam
 
     chance = random.Random(seed)
-    optimizer = Adam(_LEARNING_RATE, beta2=0.99, L2=0.02, use_averages=False)
+    optimizer = Adam(_LEARNING_RATE, beta2=0.99, L2=_WEIGHT_DECAY, use_averages=False)
     speller = Speller(rounds[0], chance)
     total, done = sum(map(len, rounds)), 0
     for number, lessons in enumerate(rounds, 1):

@@ -1,0 +1,33 @@
+"""The usual recipe for pairs, and the peer of the tagger's benchmarks: spaCy's noun chunks.
+
+It is given every advantage: this project's readers, no entity recogniser and no lemmatiser.
+Run as `python -m benchmarks.noun_chunks PROCESSES FILE...`, it prints the number of pairs.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator
+
+from wugbench.engine.corpus.reading import Reader
+from wugbench.engine.pairs.loading import import_spacy
+from wugbench.engine.pairs.phrases import ARTICLES
+
+PEER = "en_core_web_sm"
+
+
+def chunk_pairs(texts: Iterable[str], processes: int = 1) -> Iterator[list[tuple[int, str, str]]]:
+    """For each text, the offset, article and noun of each short chunk with a singular head."""
+    nlp = import_spacy().load(PEER, exclude=["ner", "lemmatizer"])
+    for doc in nlp.pipe(texts, n_process=processes):
+        yield [
+            (chunk[0].idx, chunk[0].lower_, chunk.root.lower_)
+            for chunk in doc.noun_chunks
+            if chunk[0].lower_ in ARTICLES
+            and chunk.root.tag_ == "NN"
+            and (len(chunk) == 2 or (len(chunk) == 3 and not chunk[1].tag_.startswith("NN")))
+        ]
+
+
+if __name__ == "__main__":
+    documents = Reader(sys.argv[2:]).documents() if sys.argv[2:] else ()
+    texts = (utterance.text for document in documents for utterance in document.utterances)
+    print(sum(map(len, chunk_pairs(texts, int(sys.argv[1])))))
