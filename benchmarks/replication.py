@@ -19,9 +19,8 @@ from wugbench.engine.pairs.table import PairTable
 from wugbench.engine.productivity.dyads import compare_bias, matched_overlap
 from wugbench.engine.productivity.frequency import overlap_by_frequency
 from wugbench.engine.productivity.settings import Settings
-from wugbench.engine.productivity.study import SampleOverlap, mean_of, study_overlap
+from wugbench.engine.productivity.study import GroupTest, SampleOverlap, mean_of, study_overlap
 from wugbench.engine.productivity.tpr import transitional_probability
-from wugbench.engine.productivity.ttest import PairedTest, paired_test
 
 DYADS = Selection(speakers=("CHI", "MOT"))
 FOLLOW_UP = Settings(zipf=1.0, bias="own")
@@ -29,10 +28,6 @@ FOLLOW_UP = Settings(zipf=1.0, bias="own")
 
 def pairs(source: Path, **options: object) -> PairTable:
     return load_pairs(Sources(source), PairOptions(**options))
-
-
-def pooled_test(samples: Sequence[SampleOverlap]) -> PairedTest:
-    return paired_test([one.overlap for one in samples], [one.expected for one in samples])
 
 
 def against_published(table: PairTable) -> dict[str, float]:
@@ -57,14 +52,13 @@ def against_published(table: PairTable) -> dict[str, float]:
     }
 
 
-def describe(label: str, samples: Sequence[SampleOverlap]) -> None:
-    test = pooled_test(samples)
+def describe(label: str, test: GroupTest, samples: Sequence[SampleOverlap]) -> None:
     means = {
         key: fmean(getattr(one, key) for one in samples)
         for key in ("pairs", "zipf", "zipf_used", "bias", "ratio")
     }
     figures = ", ".join(f"{key} {value:.3f}" for key, value in means.items())
-    outcome = f"O {test.first:.3f}, E {test.second:.3f}, p {test.p:.4f}"
+    outcome = f"O {test.overlap:.3f}, E {test.expected:.3f}, p {test.p:.4f}"
     print(f"{label} ({test.samples}): {outcome}; {figures}")
 
 
@@ -72,7 +66,9 @@ def by_group(label: str, table: PairTable, *choices: Selection | Settings | None
     study = study_overlap(table, *choices)
     for group in study.groups:
         own = [one for one in study.samples if one.group == group.name and one.testable]
-        describe(f"{label}, {Path(group.name).name}", own)
+        describe(f"{label}, {Path(group.name).name}", group, own)
+    if len(study.groups) == 2:
+        describe(f"{label}, together", study.together, study.samples)
 
 
 def related(label: str, table: PairTable) -> None:
@@ -110,7 +106,6 @@ def suffixes() -> None:
                 pairs(corpus("manchester"), tagger=tagger, rule=rule),
                 f"{tagger or 'built-in'}, {rule}",
             )
-            describe(label, study_overlap(table, DYADS).samples)
             by_group(label, table, DYADS)
 
 

@@ -1,6 +1,5 @@
 """The overlap study: every sample of a table measured, ranked among humans and tested by group."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -82,10 +81,14 @@ class GroupTest:
 
 @dataclass(frozen=True)
 class Study:
-    """`settings` are those in force, and `shared_zipf` the mean exponent, where one was used."""
+    """`together` tests the samples of all groups as one.
+
+    `settings` are those in force, and `shared_zipf` is the mean exponent, where one was used.
+    """
 
     samples: tuple[SampleOverlap, ...]
     groups: tuple[GroupTest, ...]
+    together: GroupTest
     rule: str
     members: tuple[str, str]
     settings: Settings
@@ -119,12 +122,14 @@ def study_overlap(
     elif articles:
         humans = shipped_reference()
     results = [_measure(sample, uses, settings, shared, humans) for sample, uses in samples]
+    tested = [one for one in results if one.testable]
     notes = [*table.notes, *grouping_notes(table.voices, selection)]
     if reference is not None:
         notes += [*reference.notes, *_reference_notes(results, articles)]
     return Study(
         samples=tuple(results),
-        groups=_test_groups(results),
+        groups=tuple(_test(name, own) for name, own in by_group(tested).items()),
+        together=_test("all together", tested),
         rule=table.rule,
         members=table.members,
         settings=settings,
@@ -203,22 +208,20 @@ def _measure(
     )
 
 
-def _test_groups(samples: Sequence[SampleOverlap]) -> tuple[GroupTest, ...]:
-    members = defaultdict(list)
+def _test(name: str, samples: Sequence[SampleOverlap]) -> GroupTest:
+    test = paired_test(
+        [one.overlap or 0.0 for one in samples], [one.expected or 0.0 for one in samples]
+    )
+    ratio = mean_of([one.ratio for one in samples])
+    percentile = mean_of([one.percentile for one in samples])
+    return GroupTest(name, len(samples), test.t, test.p, test.first, test.second, ratio, percentile)
+
+
+def by_group(samples: Sequence[SampleOverlap]) -> dict[str, list[SampleOverlap]]:
+    groups: dict[str, list[SampleOverlap]] = {}
     for sample in samples:
-        if sample.testable:
-            members[sample.group].append(sample)
-    groups = []
-    for name, own in members.items():
-        test = paired_test(
-            [one.overlap or 0.0 for one in own], [one.expected or 0.0 for one in own]
-        )
-        ratio = mean_of([one.ratio for one in own])
-        percentile = mean_of([one.percentile for one in own])
-        groups.append(
-            GroupTest(name, len(own), test.t, test.p, test.first, test.second, ratio, percentile)
-        )
-    return tuple(groups)
+        groups.setdefault(sample.group, []).append(sample)
+    return groups
 
 
 def mean_of(values: Sequence[float | None]) -> float | None:

@@ -32,6 +32,14 @@ def test_transcripts_share_the_exponent_of_children_and_main_caretakers():
         assert one.expected == pytest.approx(expected_overlap(one.pairs, one.nouns, shared, 0.82))
 
 
+def test_all_groups_are_also_tested_together():
+    study = study_overlap(families())
+    theirs = stats.ttest_rel(
+        *zip(*((one.overlap, one.expected) for one in study.samples), strict=True)
+    )
+    assert (study.together.samples, study.together.p) == pytest.approx((9, theirs.pvalue))
+
+
 def test_a_speaker_filter_changes_nobody_s_figures():
     everyone = {one.name: one for one in study_overlap(families()).samples}
     children = study_overlap(families(), Selection(speakers=("CHI",))).samples

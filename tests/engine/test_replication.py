@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks import brown
-from benchmarks.replication import DYADS, against_published, pairs, pooled_test
+from benchmarks.replication import DYADS, against_published, pairs
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.corpus.samples import Selection
 from wugbench.engine.productivity.dyads import compare_bias, matched_overlap
@@ -37,11 +37,11 @@ def test_manchester(real_data):
 
 def test_all_verbs_fall_further_below_expectation_than_regular_ones(real_data):
     every, regular = (
-        pooled_test(study_overlap(pairs(real_data("manchester"), rule=rule), DYADS).samples)
+        study_overlap(pairs(real_data("manchester"), rule=rule), DYADS).together
         for rule in ("ed-ing", "ed-ing-regular")
     )
     assert every.p < 0.05 < regular.p
-    assert every.second - every.first > abs(regular.second - regular.first)
+    assert every.expected - every.overlap > abs(regular.expected - regular.overlap)
 
 
 @pytest.mark.skipif(not brown.tagged_files(), reason="NLTK_DATA does not hold the Brown corpus")

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from wugbench.annotations.sources import is_stored
 from wugbench.tui.commands import options, output
 from wugbench.tui.commands.overlap import Bias, Zipf, parse_settings
 from wugbench.tui.views.report import earlier_files, write_report
@@ -47,10 +46,9 @@ def report(
     selection = options.selection(by, split, speaker, role, register)
     settings = parse_settings(zipf, bias)
     earlier_files(out)  # refuse before the work
-    stored = not sources or any(map(is_stored, sources))
     with output.progress_bar("Measuring") as progress:
         sections = report_sections(
-            options.open_workspace(workspace) if stored else None,
+            options.workspace_path(workspace),
             sources or (),
             rule=rule,
             compounds=compounds,

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from rich.console import Console, ConsoleOptions, RenderResult
 
 from wugbench.engine.productivity.humans import Rank
-from wugbench.engine.productivity.study import SampleOverlap, Study
-from wugbench.tui.views.overlap import by_group, listed_samples, percentile_text
+from wugbench.engine.productivity.study import SampleOverlap, Study, by_group
+from wugbench.tui.views.overlap import listed_samples, percentile_text
 from wugbench.tui.views.overlap_words import REGISTER_NAMES
 from wugbench.tui.views.plot import Plot, Series
 from wugbench.tui.views.table import Column, Table

@@ -8,13 +8,13 @@ from rich.console import RenderableType
 
 from wugbench.engine.productivity.frequency import BANDS, overlap_by_frequency
 from wugbench.engine.productivity.overlap import TESTABLE_SAMPLE
-from wugbench.engine.productivity.study import mean_of
+from wugbench.engine.productivity.study import by_group, mean_of
 from wugbench.engine.productivity.uses import UseIndex
 from wugbench.tui.views import humans, nouns, overlap
 from wugbench.tui.views.development import age_view, onset_view
 from wugbench.tui.views.dyads import bias_view, matched_view, tpr_view
 from wugbench.tui.views.inquiry import Inquiry, View
-from wugbench.tui.views.overlap import by_group, listed_samples
+from wugbench.tui.views.overlap import listed_samples
 from wugbench.tui.views.overlap_words import summary
 from wugbench.tui.views.plot import Plot, Series
 from wugbench.tui.views.table import Column, Table

@@ -6,7 +6,7 @@ from os.path import commonprefix
 from typing import TypeVar
 
 from wugbench.engine.productivity.overlap import SMALL_SAMPLE, TESTABLE_SAMPLE
-from wugbench.engine.productivity.study import GroupTest, SampleOverlap, Study
+from wugbench.engine.productivity.study import GroupTest, SampleOverlap, Study, by_group
 from wugbench.tui.views.pairs import share
 from wugbench.tui.views.plot import Plot, Series
 from wugbench.tui.views.table import Column, Table
@@ -185,7 +185,7 @@ def group_table(study: Study) -> Table | None:
     """The t-tests, where a group has enough samples for one."""
     rows = [
         (one.name, one.samples, one.overlap, one.expected, one.t, p_text(one.p), one.ratio)
-        for one in study.groups
+        for one in (*study.groups, *[study.together] * (len(study.groups) > 1))
         if one.p is not None
     ]
     columns = [
@@ -198,13 +198,6 @@ def group_table(study: Study) -> Table | None:
         Column("mean O/C", ".2f"),
     ]
     return Table("Paired t-tests of O against E", columns, rows) if rows else None
-
-
-def by_group(samples: Sequence[SampleOverlap]) -> dict[str, list[SampleOverlap]]:
-    groups: dict[str, list[SampleOverlap]] = {}
-    for sample in samples:
-        groups.setdefault(sample.group, []).append(sample)
-    return groups
 
 
 def diagonal(name: str, points: Sequence[Series]) -> Series:

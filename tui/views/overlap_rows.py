@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from wugbench.engine.pairs.table import PairTable
 from wugbench.engine.productivity.development import AGE_BAND_MONTHS, age_bands
 from wugbench.engine.productivity.overlap import TESTABLE_SAMPLE
-from wugbench.engine.productivity.study import GroupTest, SampleOverlap, mean_of
+from wugbench.engine.productivity.study import GroupTest, SampleOverlap, by_group, mean_of
 from wugbench.engine.productivity.uses import UseIndex
 from wugbench.tui.views.inquiry import Inquiry
 from wugbench.tui.views.overlap import (
-    by_group,
     p_text,
     pairs_text,
     percentile_text,

@@ -28,10 +28,11 @@ def summary(study: Study) -> str:
 
 def _about_sample(study: Study, one: SampleOverlap, *, named: bool) -> str:
     low, high = (round(end * one.nouns) for end in one.conditional_interval or (0, 0))
+    word, leaning = ("noun", "") if study.of_articles else ("word", ", at a bias of 0.82,")
     sentences = [
-        f"{f'In {one.name}, ' if named else ''}{one.both:,} of {counted(one.nouns, 'noun')} "
-        f"occurred with both {' and '.join(map(repr, study.members))}; a speaker who chose freely "
-        f"would show {low:,} to {high:,} with the same nouns."
+        f"{f'In {one.name}, ' if named else ''}{one.both:,} of {counted(one.nouns, word)} "
+        f"occurred with both {' and '.join(map(repr, study.members))}; a speaker who chose "
+        f"freely{leaning} would show {low:,} to {high:,} with the same {word}s."
     ]
     if one.humans and one.percentile is not None:
         sentences.append(

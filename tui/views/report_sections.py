@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import count
+from pathlib import Path
 
 from wugbench.annotations.pair_sources import PairOptions, load_pairs
 from wugbench.annotations.sources import Sources, is_stored
@@ -18,10 +19,11 @@ from wugbench.engine.progress import Progress, silent
 from wugbench.tui.views.inquiry import Inquiry
 from wugbench.tui.views.report import Section
 from wugbench.tui.views.report_overlap import all_sources_section, overlap_section, with_audit
+from wugbench.tui.views.report_vocabulary import vocabulary_sections
 
 
 def report_sections(
-    workspace: Workspace | None,
+    place: Workspace | Path,
     sources: Sequence[str] = (),
     *,
     rule: str | None = None,
@@ -33,8 +35,13 @@ def report_sections(
 ) -> list[Section]:
     """The overlap study of each source or, with none, all that the workspace has data for.
 
+    `place` is the workspace or its path, beside which there may be runs though it has no file yet.
     Unless `rule` is given, a stored corpus is reported under each rule extracted from it.
     """
+    path = place.path if isinstance(place, Workspace) else place
+    workspace = place if isinstance(place, Workspace) else None
+    if workspace is None and (any(map(is_stored, sources)) or (not sources and path.exists())):
+        workspace = Workspace(path, create=False)
     stored = workspace.stored_rules() if workspace else {}
     selection, articles = selection or Selection(), []
     sections: list[Section] = []
@@ -62,6 +69,8 @@ def report_sections(
             articles += [(name, study)] * study.of_articles
     if len(articles) > 1:
         sections.append(all_sources_section(articles))
+    if workspace and not sources:
+        sections += vocabulary_sections(workspace, progress)
     return sections
 
 
