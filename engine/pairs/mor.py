@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wugbench.engine.corpus.model import UNINTELLIGIBLE
-from wugbench.engine.corpus.words import WORD
+from wugbench.engine.corpus.words import TOKEN
 from wugbench.engine.pairs.phrases import ARTICLES
 from wugbench.engine.pairs.tokens import Span, Tagged, forms, is_word, token_spans
 
@@ -43,24 +43,36 @@ class Analysis(NamedTuple):
     irregular: bool = False
 
 
-_UNTAGGED = Analysis("", "")
+_UNTAGGED, _BREAK, _ARTICLE = Analysis("", ""), Analysis(".", ""), Analysis("DT", "")
 
 
 def tag_utterance(text: str, mor: str) -> Tagged:
     """Words that no item of the tier can be matched to get the empty tag."""
-    words = [word for word in WORD.finditer(text) if word[0] != UNINTELLIGIBLE]
-    items = [parts for item in mor.split() if (parts := _analyse_word(item))]
-    analyses: dict[Span, Analysis] = {}
-    for i, j in _align([word[0].lower() for word in words], [parts[0].lemma for parts in items]):
-        spans = _parts_of(text, words[i].span(), len(items[j]))
-        analyses.update(zip(spans, [*items[j], _UNTAGGED], strict=False))
-    covered = {i for start, end in analyses for i in range(start, end)}
-    spans = sorted([*analyses, *(span for span in token_spans(text) if span[0] not in covered)])
-    tokens = forms(text, spans)
-    found = [analyses.get(span, _UNTAGGED) for span in spans]
-    tags = [_tag(token, analysis.tag) for token, analysis in zip(tokens, found, strict=True)]
-    chances = [float(bool(tag)) for tag in tags]
-    return Tagged(spans, tokens, tags, chances, [analysis.lemma for analysis in found])
+    pieces = [piece.span() for piece in TOKEN.finditer(text)]
+    said = [text[start:end].lower() for start, end in pieces]
+    words = [i for i, piece in enumerate(said) if is_word(piece) and piece != UNINTELLIGIBLE]
+    items = list(filter(None, map(_analyse_word, mor.split())))
+    analyses: list[tuple[Analysis, ...]] = [(_BREAK,)] * len(pieces)
+    for i in words:
+        analyses[i] = (_UNTAGGED,)
+    for i, j in _align([said[i] for i in words], [parts[0].lemma for parts in items]):
+        analyses[words[i]] = items[j]
+    spans: list[Span] = []
+    found: list[Analysis] = []
+    for span, piece, parts in zip(pieces, said, analyses, strict=True):
+        if piece in ARTICLES and not parts[0].tag.startswith("NN"):  # by the word, in every style
+            spans.append(span)
+            found.append(_ARTICLE)
+        elif "'" not in piece:
+            spans.append(span)
+            found.append(parts[0])
+        elif piece != "'":
+            split = _parts_of(text, span, len(parts))
+            spans += split
+            found += (*parts, _UNTAGGED)[: len(split)]
+    tags = [analysis.tag for analysis in found]
+    chances = [1.0 if tag else 0.0 for tag in tags]
+    return Tagged(spans, forms(text, spans), tags, chances, [analysis.lemma for analysis in found])
 
 
 def irregular_verbs(mor: str) -> set[str]:
@@ -70,19 +82,9 @@ def irregular_verbs(mor: str) -> set[str]:
     }
 
 
-def _tag(token: str, tag: str) -> str:
-    if token.lower() in ARTICLES and not tag.startswith("NN"):  # every style, found by the word
-        return "DT"
-    if token == UNINTELLIGIBLE or not (is_word(token) or token[0] in "'’"):
-        return "."
-    return tag
-
-
 def _align(words: list[str], lemmas: list[str]) -> list[tuple[int, int]]:
     """Which item belongs to which word."""
-    if len(words) == len(lemmas) and all(
-        (word in ARTICLES) == (lemma in ARTICLES) for word, lemma in zip(words, lemmas, strict=True)
-    ):
+    if [word in ARTICLES for word in words] == [lemma in ARTICLES for lemma in lemmas]:
         return [(i, i) for i in range(len(words))]
     # A word and its lemma mostly begin alike, and what lies between matches is taken in order.
     starts = ([word[:3] for word in words], [lemma[:3] for lemma in lemmas])
@@ -98,8 +100,6 @@ def _parts_of(text: str, span: Span, analyses: int) -> list[Span]:
     """A word's spans: *dog's* as in English, *l'homme* after the apostrophe."""
     start, end = span
     cut = text.find("'", start, end) + 1
-    if not cut:
-        return [span]
     spans = token_spans(text, start, end)
     return [(start, cut), (cut, end)] if len(spans) == 1 and analyses > 1 else spans
 

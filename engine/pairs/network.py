@@ -63,6 +63,8 @@ class Network:
         places = [(number, at) for number, row in enumerate(spans) for at in range(len(row))]
         chances = self._chances(tokens, places, *self._tag_layer)
         tags = [self.tags[best] for best in chances.argmax(axis=1).tolist()]
+        past = [self.tags.index("VBD"), self.tags.index("VBN")]  # no rule tells these apart
+        chances[:, past[0]] = chances[:, past].sum(axis=1)
         sureness, end = chances.max(axis=1).tolist(), 0
         for row, words in zip(spans, tokens, strict=True):
             start, end = end, end + len(row)

@@ -1,6 +1,7 @@
 """Any spaCy pipeline as a tagger."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -22,6 +23,7 @@ class Pipeline:
         assigned = {key for pipe in nlp.pipe_names for key in nlp.get_pipe_meta(pipe).assigns}
         if not assigned & {"token.tag", "token.pos"} and not nlp.has_pipe("attribute_ruler"):
             raise WugbenchError(f"The spaCy pipeline {name} does not tag parts of speech.")
+        nlp.max_length = sys.maxsize  # the limit protects the parser, which is not loaded
         self.english: bool = nlp.lang == "en"
         self.description = f"{nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}"
         scoring = [pipe for pipe in _SCORING[:: 1 if self.english else -1] if nlp.has_pipe(pipe)]
@@ -29,8 +31,9 @@ class Pipeline:
 
     def tag(self, sentences: Sequence[str]) -> Iterator[Tagged]:
         for start in range(0, len(sentences), 256):
+            texts = [text.replace("’", "'") for text in sentences[start : start + 256]]
             with one_thread():
-                docs = list(self._nlp.pipe(sentences[start : start + 256]))
+                docs = list(self._nlp.pipe(texts))
                 if self._scorer is None:
                     chances = [[1.0] * len(doc) for doc in docs]
                 else:
@@ -48,7 +51,7 @@ class Pipeline:
             start, end = token.idx, token.idx + len(token)
             if not token.text.strip().strip(SKIPPED):
                 continue
-            if start in inside and token.text[0] not in "'’" and tagged.spans:
+            if start in inside and token.text[0] != "'" and tagged.spans:
                 start = tagged.spans.pop()[0]
                 del tagged.tokens[-1], tagged.tags[-1], tagged.chances[-1]
             tagged.spans.append((start, end))

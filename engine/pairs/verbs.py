@@ -50,20 +50,17 @@ def is_irregular(lemma: str) -> bool:
 def verbs(sentence: Tagged) -> Iterator[Verb]:
     for at, (token, tag) in enumerate(zip(sentence.tokens, sentence.tags, strict=True)):
         word = token.lower()
-        if sentence.lemmas is not None and tag in ("VBD", "VBG"):
-            ending = "ing" if tag == "VBG" else "ed"
-            # A tier can call any past regular, and can write an ending that was not said.
-            if word.rstrip("'").endswith(("ing", "in", "ed")):
-                yield Verb(at, ending, sentence.lemmas[at], True)
-        elif word.endswith(("ed", "ing")):
-            ending = "ed" if word.endswith("ed") else "ing"
-            if sentence.lemmas is not None:
-                if (lemma := sentence.lemmas[at]) and _is_regular_form(word, lemma):
-                    yield Verb(at, ending, lemma, False)
-                continue
-            is_verb = tag in _PAST_TAGS if ending == "ed" else tag == "VBG"
+        if not word.endswith(("ed", "ing")):
+            continue
+        ending = "ed" if word.endswith("ed") else "ing"
+        is_verb = tag in _PAST_TAGS if ending == "ed" else tag == "VBG"
+        if sentence.lemmas is None:
             if lemma := _lemma(word, is_verb):
                 yield Verb(at, ending, lemma, is_verb and not _is_auxiliary(sentence, at))
+        elif is_verb or _is_regular_form(word, sentence.lemmas[at]):
+            yield Verb(at, ending, sentence.lemmas[at], is_verb)
+        elif not tag:  # the tier left this word out
+            yield Verb(at, ending, "", False)
 
 
 def load_lemmas() -> None:

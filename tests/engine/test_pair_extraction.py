@@ -57,17 +57,14 @@ def pairs(*arguments, **options):
         ("I want the. Milk is good.", ""),
         ("I bought a horse yesterday.", "a+horse"),
         ("SHUT THE WINDOW AND TAKE A SEAT.", "the+window a+seat"),
-        ("He got a grade A result.", None),
+        ("We tried option A today.", ""),
         ("I dropped the xxx cup and the plate xxx .", "the+plate"),
         ("that is a b@l .", ""),
         ("the boy found a coin under the old bridge", "the+boy a+coin the+bridge"),
     ],
 )
 def test_what_makes_a_pair(text, expected, tagger):
-    if expected is None:
-        assert candidates(text, tagger)[-1].kind == "none"
-    else:
-        assert pairs(text, tagger) == expected
+    assert pairs(text, tagger) == expected
 
 
 def test_a_word_that_no_book_has_is_read_from_its_place():
