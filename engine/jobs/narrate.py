@@ -16,10 +16,11 @@ from wugbench.engine.jobs.reporter import Reporter
 from wugbench.engine.jobs.settings import build, read_toml
 from wugbench.engine.jobs.status import renew
 from wugbench.engine.models import chat
-from wugbench.engine.models.narratives import Narrative, Prompts
+from wugbench.engine.models.narratives import Narrative, Prompts, without_reasoning
 from wugbench.engine.provenance import Provenance
 
 TOPICS = FOLDER / "topics.toml"
+_NO_ROOM = "A reply ran out of tokens before any text. Raise --reply-tokens or --budget."
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,11 @@ def plan_narration(
     return run
 
 
+def _only_reasoning(record: dict[str, Any]) -> bool:
+    """Such a reply is paid for, but is no turn: the request is made again."""
+    return record["cut_off"] and not without_reasoning(record["text"])
+
+
 @dataclass
 class _Conversation:
     """`context` is the tokens of the last exchange, which the next request sends again."""
@@ -78,7 +84,8 @@ class _Conversation:
     tokens: int = 0
 
     def add(self, record: dict[str, Any]) -> None:
-        self.narrative.add(record["request"], record["text"], cut_off=record["cut_off"])
+        if not _only_reasoning(record):
+            self.narrative.add(record["request"], record["text"], cut_off=record["cut_off"])
         self.context = record["prompt_tokens"] + record["reply_tokens"]
         self.tokens += self.context
 
@@ -118,10 +125,12 @@ class _Collection:
                     break
                 for future in wait(self.asking, return_when=FIRST_COMPLETED).done:
                     conversation, _ = self.asking.pop(future)
+                    failure = failure or future.exception()
                     if future.exception() is None:
                         conversation.add(future.result())
                         self.publish(conversation)
-                    failure = failure or future.exception()
+                        if _only_reasoning(future.result()):
+                            failure = failure or WugbenchError(_NO_ROOM)
         if failure is not None:
             raise failure
         self.reporter.check()

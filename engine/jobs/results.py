@@ -183,17 +183,23 @@ def _tally_of(said: text.Said, lists: Lists) -> Tally:
     return lists.tally_conditions(counts)
 
 
+def _condition_counts(said: text.Said) -> dict[str, Counter[str]]:
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (condition, _), lines in said.items():
+        counts[condition].update(text.word_counts(lines))
+    return counts
+
+
 def _lexical_rates(
     run: Run, grid: Grid, corpus: list[str], adults: list[str]
 ) -> tuple[dict[str, lexicon.LexicalRates], list[str]]:
     """Every text is `lexical_size` words long, and is compared with the smallest training set."""
     read, unread = text.split_at(corpus, grid.words[0])
     training, size = text.word_counts(read), grid.lexical_size
-    texts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for task in grid.generations():
-        if task.part == "lexical":
-            for (condition, _), lines in _said(run, task).items():
-                texts[condition].update(text.word_counts(lines))
+    texts: dict[str, Counter[str]] = {}
+    tasks = [task for task in grid.generations() if task.part == "lexical"]
+    for counted in parallel_map(lambda task: _condition_counts(_said(run, task)), tasks):
+        texts |= counted
     if ACCUMULATOR in grid.models:
         drawn = sampled_words(training, size, np.random.default_rng(grid.seed))
         texts["sampling accumulator"] = Counter(drawn)

@@ -116,7 +116,10 @@ def _judge(status: Status) -> tuple[str, str] | None:
     if status.slurm_id:
         return slurm.judge(status.slurm_id)
     if status.is_local and not _alive(status):
-        return "failed", "The worker was killed, perhaps for want of memory. It can be resumed."
+        return (
+            "failed",
+            "The worker was killed, perhaps for want of memory. See its log, or resume.",
+        )
     return None
 
 

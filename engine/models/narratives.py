@@ -65,7 +65,7 @@ class Narrative:
 
     def add(self, request: str, reply: str, *, cut_off: bool = False) -> None:
         """Keep a reply's prose, less repeated sentences and any that it was cut off in."""
-        reply = _THINKING.sub("", reply).strip()
+        reply = without_reasoning(reply)
         self.turns.append((request, reply))
         paragraphs = [[text[a:b] for a, b in sentence_spans(text)] for text in _paragraphs(reply)]
         several = sum(map(len, paragraphs)) > 1
@@ -98,6 +98,10 @@ class Narrative:
         self._seen.add(letters)
         self.words_kept += len(found)
         return True
+
+
+def without_reasoning(reply: str) -> str:
+    return _THINKING.sub("", reply).strip()
 
 
 def _paragraphs(reply: str) -> list[str]:

@@ -24,6 +24,9 @@ def narrate(shell, server):
 
 
 def test_it_stops_within_the_budget_and_goes_on_without_paying_twice(shell, server, narrate):
+    server.answer = lambda request: "<think>" + "hm " * 99 if len(server.requests) < 3 else None
+    assert "--reply-tokens" in narrate("--reply-tokens", 32).err
+
     first = narrate("--budget", 1200, "--reply-tokens", 100).json
     assert 700 < first["tokens"] == sum(server.billed) <= 1200
     assert all(text["short"] for text in first["texts"]) and "--budget" in first["note"]
@@ -32,7 +35,7 @@ def test_it_stops_within_the_budget_and_goes_on_without_paying_twice(shell, serv
     assert second["tokens"] == sum(server.billed)
     assert [(text["requests"], text["ending"]) for text in second["texts"]] == [(6, "complete")] * 2
     narrate()
-    assert len(server.requests) == 12
+    assert len(server.requests) == 2 + 12
     found = [sample["pairs"] for sample in shell("overlap", "told", "--json").json["samples"]]
     assert found == [text["pairs"] for text in second["texts"]] == [6 * PAIRS_IN_A_REPLY] * 2
 

@@ -78,6 +78,8 @@ def experiment(
         document = {"label": loaded.grid.label, "seconds": seconds, "plan": costs}
         output.deliver(document, [table], as_json=as_json, out=out, table=table)
         return
+    if out and background:
+        raise typer.BadParameter("save it once it is done: wugbench experiment DIR --out FILE")
     where = loaded.placed(launching.placement(device, threads, slurm, sbatch))
     estimate.check_feasible(costs, where)
     if not (as_json and background):

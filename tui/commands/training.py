@@ -58,7 +58,7 @@ def train(
     workspace: options.WorkspaceFile = None,
     as_json: options.Json = False,
 ) -> None:
-    """Train a character model or a CRP. The same command again goes on where it was left."""
+    """Train a character model or a CRP. With the same --run, it goes on where it was left."""
     if words and months is not None:
         raise typer.BadParameter("give --words or --months, not both")
     where = launching.placement(device, threads, slurm, sbatch)
