@@ -58,7 +58,8 @@ def main() -> None:
         time_wugbench("add", corpus("manchester"), "--name", "m", cwd=Path(name))
         for more in ((), ("--json",), ("--measure", "age,onset,matched,bias,tpr,frequency")):
             runs = [time_wugbench("overlap", "@m", *more, cwd=Path(name)) for _ in range(5)]
-            print("overlap @manchester", *more, f"{median(run.seconds for run in runs):.2f} s")
+            wall, cpu = median(r.seconds for r in runs), median(r.cpu_seconds for r in runs)
+            print("overlap @manchester", *more, f"{wall:.2f} s, of CPU {cpu:.2f} s")
 
 
 if __name__ == "__main__":
