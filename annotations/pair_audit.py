@@ -77,13 +77,13 @@ class PairAudit:
         self._first = span(extraction.id)[0]
         self.refresh()
 
-    def refresh(self) -> bool:
-        """Take in new corrections, by anyone. Says whether there were any."""
+    def refresh(self) -> None:
+        """Take in new corrections, by anyone."""
         with self.log.db.reading():
             revision = self.log.revision()
             self.check_current()
             if revision == self.revision:
-                return False
+                return
             index = "pair_verdicts" + (
                 " INDEXED BY verdict_revisions" if self.revision >= 0 else ""
             )
@@ -97,7 +97,6 @@ class PairAudit:
             for row, verdict in shown.items()
         )
         self.revision = revision
-        return True
 
     def check_current(self) -> None:
         current = "SELECT 1 FROM extraction_rows WHERE id = ? AND builder IS NOT 'retired'"

@@ -174,11 +174,14 @@ def _in_age_range(text: str, ages: np.ndarray) -> np.ndarray:
 def _with_text(words: str, index: PairIndex) -> np.ndarray:
     db, (first, last) = index.extraction.corpus.db, span(index.extraction.id)
     mask = np.zeros(len(index), bool)
-    for (block,) in db.rows("SELECT id FROM pair_blocks WHERE id BETWEEN ? AND ?", [first, last]):
-        texts = db.value("SELECT texts FROM pair_blocks WHERE id = ?", [block]) or ""
-        if words in texts:
-            found = [words in text for text in texts.split("\n")]
-            mask[position(block) : position(block) + len(found)] = found
+    row = 0
+    while blocks := db.rows(
+        "SELECT CAST(texts AS BLOB) FROM pair_blocks WHERE id BETWEEN ? AND ? LIMIT 16",
+        [first + row, last],
+    ):
+        found = _lines_with(words.encode(errors="replace"), b"\n".join(text for (text,) in blocks))
+        mask[row : row + len(found)] = found
+        row += len(found)
     for added, text in db.rows(
         "SELECT p.id, coalesce(text, raw) FROM pair_rows p JOIN utterance_rows u "
         "ON u.id = p.utterance WHERE p.id >= ? AND p.id < ?",
@@ -186,3 +189,15 @@ def _with_text(words: str, index: PairIndex) -> np.ndarray:
     ):
         mask[position(added)] = words in text.lower()
     return mask
+
+
+def _lines_with(needle: bytes, text: bytes) -> np.ndarray:
+    """For each line, whether it holds the needle. Several times as fast as a loop over lines."""
+    data = np.frombuffer(text + b"\n" * len(needle), np.uint8)
+    size = len(text) + 1
+    hits = data[:size] == needle[0]
+    for offset in range(1, len(needle)):
+        hits &= data[offset : size + offset] == needle[offset]
+    starts = np.concatenate([[0], np.flatnonzero(data[: size - 1] == ord("\n")) + 1])
+    found: np.ndarray = np.logical_or.reduceat(hits, starts)
+    return found

@@ -67,7 +67,11 @@ def queue(
 def _shuffled(index: PairIndex, mask: np.ndarray, seed: int) -> np.ndarray:
     rows = np.flatnonzero(mask).astype(np.int32)
     salt = scramble(np.array([seed % 2**64], np.uint64))
-    return np.take(rows, np.argsort(scramble(index.key[rows] ^ salt)))
+    # With the row in its low half, a plain sort does the work of the much slower argsort.
+    packed = scramble(index.key[rows] ^ salt) >> np.uint64(32) << np.uint64(32) | rows.astype(
+        np.uint64
+    )
+    return np.sort(packed).astype(np.uint32).view(np.int32)
 
 
 def _tiers(index: PairIndex, compounds: bool) -> np.ndarray:

@@ -3,8 +3,6 @@
 import unicodedata
 from pathlib import Path
 
-import chardet
-
 from wugbench.engine.errors import WugbenchError
 
 MAX_FILE_BYTES = 2**30
@@ -20,6 +18,8 @@ def check_size(size: int, name: str) -> None:
 
 def decode(data: bytes, name: str) -> str:
     """Text with composed accents and `\\n` line ends. `name` is for messages."""
+    import chardet
+
     if not data:
         raise WugbenchError(f"{name}: the file is empty.")
     sample = data.translate(_CODES_AS_SPACES)

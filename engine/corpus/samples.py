@@ -3,14 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from statistics import fmean
 
 from wugbench.engine.corpus.model import Voice
 from wugbench.engine.corpus.notes import some
 from wugbench.engine.errors import WugbenchError
 
-KEYS = ("child", "speaker", "role", "file", "folder", "age", "condition", "all")
+# What a sample's name says under each key, given a voice and its child's name.
+_VALUES: dict[str, Callable[[Voice, str], str]] = {
+    "child": lambda voice, child: child or voice.path,
+    "speaker": lambda voice, _: voice.speaker,
+    "role": lambda voice, _: voice.role,
+    "file": lambda voice, _: voice.path,
+    "folder": lambda voice, _: voice.folder or ".",
+    "age": lambda voice, _: (
+        "no age" if voice.child_age_months is None else f"{int(voice.child_age_months)} months"
+    ),
+    "condition": lambda voice, _: voice.condition,
+    "all": lambda voice, _: "all",
+}
+KEYS = tuple(_VALUES)
 REGISTERS = ("prose", "child", "caretaker")
 
 
@@ -53,24 +65,23 @@ class Sample:
 
 def child_names(voices: Sequence[Voice]) -> list[str]:
     """For each voice, a name that is its target child's alone; empty for text."""
+    keys = [None if voice.is_text else (voice.folder, voice.child) for voice in voices]
+    distinct = set(filter(None, keys))
     named: defaultdict[str, set[str]] = defaultdict(set)
-    for voice in voices:
-        if voice.child:
-            named[voice.folder].add(voice.child)
+    for folder, child in distinct:
+        named[folder].update(filter(None, [child]))
     folders = Counter(name for names in named.values() for name in names)
 
-    def label(voice: Voice) -> str:
-        known = named[voice.folder]
-        name = voice.child or (next(iter(known)) if len(known) == 1 else "")
-        if voice.is_text or not name:
-            return "" if voice.is_text else voice.path
-        if folders[name] == 1:
+    def label(folder: str, child: str) -> str:
+        name = child or (min(named[folder]) if len(named[folder]) == 1 else "")
+        if not name or folders[name] == 1:
             return name
-        return (
-            voice.folder if PurePosixPath(voice.folder).name == name else f"{voice.folder}/{name}"
-        )
+        return folder if folder.rpartition("/")[2] == name else f"{folder}/{name}"
 
-    return [label(voice) for voice in voices]
+    labels = {key: label(*key) for key in distinct}
+    return [
+        labels[key] or voice.path if key else "" for key, voice in zip(keys, voices, strict=True)
+    ]
 
 
 def grouping_notes(voices: Sequence[Voice], selection: Selection) -> list[str]:
@@ -113,10 +124,10 @@ def group(voices: Sequence[Voice], selection: Selection | None = None) -> list[S
     children = child_names(voices)
     part = _parts([voices[index].path for index in kept], selection.split)
     members: dict[tuple[str, ...], list[int]] = {}
+    keys = [[_VALUES[key] for key in _keys(selection, is_text)] for is_text in (False, True)]
     for index in kept:
         voice = voices[index]
-        keys = selection.by or _default_keys(voice, selection)
-        values = [_value(key, voice, children[index]) for key in keys]
+        values = [value(voice, children[index]) for value in keys[voice.is_text]]
         members.setdefault((*part(voice.path), *values), []).append(index)
     ordered = list(members.items())
     if "age" in selection.by:
@@ -124,26 +135,10 @@ def group(voices: Sequence[Voice], selection: Selection | None = None) -> list[S
     return [_sample(values, indexes, voices, children, selection) for values, indexes in ordered]
 
 
-def _default_keys(voice: Voice, selection: Selection) -> tuple[str, ...]:
-    if selection.split:
-        return ("speaker",)
-    return ("file", "condition") if voice.is_text else ("child", "speaker")
-
-
-def _value(key: str, voice: Voice, child: str) -> str:
-    match key:
-        case "child":
-            return child or voice.path
-        case "file":
-            return voice.path
-        case "folder":
-            return voice.folder or "."
-        case "age":
-            age = voice.child_age_months
-            return "no age" if age is None else f"{int(age)} months"
-        case "all":
-            return "all"
-    return str(getattr(voice, key))
+def _keys(selection: Selection, is_text: bool) -> tuple[str, ...]:
+    if selection.by or selection.split:
+        return selection.by or ("speaker",)
+    return ("file", "condition") if is_text else ("child", "speaker")
 
 
 _Members = tuple[tuple[str, ...], list[int]]

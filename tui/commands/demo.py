@@ -38,8 +38,8 @@ def demo(
 
         WugbenchApp(path, greeting=ABOUT).run()
     else:
+        from wugbench.tui.commands.growth import growth
         from wugbench.tui.commands.overlap import overlap
-        from wugbench.tui.commands.vocabulary import growth
 
         output.show(ABOUT + "\n")
         overlap([f"@{CORPUS}"], workspace=path)

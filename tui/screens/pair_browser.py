@@ -87,7 +87,8 @@ class PairBrowser(Tab):
             # Voices are numbered within one stored version, so a drill-down is not reopened.
             view = replace(View(**bench.recall(self._place, {})), voices=None)
             self.look(view, or_everything=True)
-        elif self.audit and self.audit.refresh():
+        elif self.audit:
+            self.audit.refresh()
             self.redraw()
 
     def command(self) -> list[str] | None:

@@ -60,8 +60,9 @@ class PairsTab(PairBrowser):
     ]
 
     def _done(self, pair: Pair) -> None:
-        self.redraw(self.list.cursor + 1)
-        self.bench.say(pair_sentence(self.opened().pair(pair.row)))
+        self.list.reload(only_cursor=True)
+        self.bench.say(pair_sentence(self.list.current or pair))
+        self.list.move_to(self.list.cursor + 1)
 
     def _stay(self, message: str) -> None:
         self.redraw()

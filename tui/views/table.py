@@ -65,8 +65,12 @@ class Table:
             max(cell_len(text) for text in (column.title, *(row[index] for row in cells)))
             for index, column in enumerate(self.columns)
         ]
+        widths = [
+            w if c.format else min(w, _NARROWEST_TEXT)
+            for c, w in zip(self.columns, widths, strict=True)
+        ]
         kept = list(range(len(self.columns)))
-        while sum(min(widths[index], _NARROWEST_TEXT) + 2 for index in kept) - 2 > width:
+        while sum(widths[index] + 2 for index in kept) - 2 > width:
             least = max(reversed(kept), key=lambda index: self.columns[index].spare)
             if not self.columns[least].spare:
                 break

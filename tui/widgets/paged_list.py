@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
@@ -18,7 +19,7 @@ from wugbench.tui.widgets.keys import key
 
 Row = TypeVar("Row")
 
-_PAGE = 40
+_PAGE = 16
 _MARKER = 2
 
 
@@ -62,7 +63,8 @@ class PagedList(ScrollView, Generic[Row], can_focus=True):
         self._draw = draw
         self._fetch: Callable[[int, int], Sequence[Row]] = lambda start, stop: ()
         self._empty = ""
-        self._pages: LRUCache[int, Sequence[Row]] = LRUCache(16)
+        self._styles: tuple[Style, ...] = ()
+        self._pages: LRUCache[int, Sequence[Row]] = LRUCache(64)
         self._strips: LRUCache[tuple[int, int, bool], tuple[Row, Strip]] = LRUCache(512)
 
     def show(
@@ -84,10 +86,13 @@ class PagedList(ScrollView, Generic[Row], can_focus=True):
     def show_rows(self, rows: Sequence[Row], *, cursor: int = 0, empty: str = "") -> None:
         self.show(len(rows), lambda start, stop: rows[start:stop], cursor=cursor, empty=empty)
 
-    def reload(self) -> None:
+    def reload(self, *, only_cursor: bool = False) -> None:
         """Fetch the rows again, since their content has changed."""
         self._pages.clear()
-        self.refresh()
+        if only_cursor:
+            self.refresh_line(self.cursor)
+        else:
+            self.refresh()
 
     @property
     def current(self) -> Row | None:
@@ -147,6 +152,7 @@ class PagedList(ScrollView, Generic[Row], can_focus=True):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
+        self._styles = ()
         self._strips.clear()
 
     def render_line(self, y: int) -> Strip:
@@ -162,6 +168,8 @@ class PagedList(ScrollView, Generic[Row], can_focus=True):
         return cached[1]
 
     def _strip(self, line: Text, width: int, chosen: bool) -> Strip:
-        style = self.get_component_rich_style("paged-list--cursor") if chosen else self.rich_style
+        if not self._styles:
+            self._styles = (self.rich_style, self.get_component_rich_style("paged-list--cursor"))
+        style = self._styles[chosen]
         segments = line.render(self.app.console)
         return Strip(segments).apply_style(style).adjust_cell_length(width, style)
