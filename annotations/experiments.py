@@ -53,7 +53,7 @@ def prepare_experiment(
 
     matcher = open_matcher(corpus, options, reference, progress, lists)
     matcher = replace(matcher, corpus=_within(largest, matcher.corpus))
-    machine = matcher.match(vetoed=stored_vetoes(corpus))
+    machine = matcher.match(vetoed=stored_vetoes(corpus, children, reference))
     lists = replace(lists, machine=machine)
     record.notes += machine.notes
     record.inputs |= machine.provenance.inputs | (like.inputs if like else {})

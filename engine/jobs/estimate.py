@@ -1,4 +1,4 @@
-"""What a grid will cost, from measured throughput."""
+"""What a grid will cost: its arithmetic, divided by the pace at which each machine does it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,44 +10,28 @@ from wugbench.engine.jobs.status import Placement
 from wugbench.engine.models.settings import plan
 from wugbench.engine.parallel import cores
 
-SYMBOLS_A_WORD = 5.45
+SYMBOLS_A_WORD = 5.3
 """Letters, the boundary and a share of the utterance's end, in cleaned English books."""
 
-START_SECONDS = {"h100": 10.0, "core": 3.0}
-"""Loading torch, the text and the model."""
+BASIS = "CPU times are from measured throughput. The H100's is assumed, and unmeasured."
 
-# Characters a second in training, by model, size and recipe.
-TRAINING = {
-    "h100": {
-        ("lstm", "paper", "paper"): 2e5,
-        ("lstm", "paper", "fast"): 1.5e6,
-        ("transformer", "paper", "paper"): 1.5e6,
-        ("transformer", "paper", "fast"): 2.5e6,
-    },
-    "core": {
-        ("lstm", "small", "fast"): 12_000,
-        ("transformer", "small", "fast"): 14_000,
-    },
+# Each pair is for one H100 and for one CPU core.
+_START_SECONDS = (20.0, 5.0)
+_TRAINING_FLOPS = {
+    ("lstm", "fast"): (150e12, 45e9),
+    ("lstm", "paper"): (25e12, 47e9),
+    ("transformer", "fast"): (200e12, 51e9),
+    ("transformer", "paper"): (200e12, 5e9),
 }
-# Words a second in generation, by model, size and whether prompted.
-GENERATION = {
-    "h100": {
-        ("lstm", "paper", False): 1e6,
-        ("lstm", "paper", True): 1e6,
-        ("transformer", "paper", False): 1e6,
-        ("transformer", "paper", True): 1e6,
-    },
-    "core": {
-        ("lstm", "small", False): 15_000,
-        ("transformer", "small", False): 12_000,
-    },
-}
-CRP_WORDS_A_SECOND = 1e6
+# As if every character were run, though the sampler shares prefixes. Keyed by `prompted`.
+_GENERATION_FLOPS = {False: (100e12, 100e9), True: (50e12, 25e9)}
+_PLAIN_WORDS_A_SECOND = {"train": 3e6, "generate": 1e6, "read": 4e5, "score": 3e5}
+_CORES_BESIDE_A_GPU = 8
 
 
 @dataclass(frozen=True)
 class Cost:
-    """`amount` is characters read in training, and words said in generation."""
+    """`amount` is characters read in training, and otherwise words."""
 
     name: str
     kind: str
@@ -58,8 +42,15 @@ class Cost:
 
 
 def costs(grid: Grid) -> list[Cost]:
-    """One entry a job. The paper's recipe is costed as if it never stopped early."""
-    return [*map(_training, grid.trainings()), *map(_generation, grid.generations())]
+    """One entry a job, between reading and scoring. No training is expected to stop early."""
+    spoken = list(map(_generation, grid.generations()))
+    scored = sum(cost.amount for cost in spoken)
+    return [
+        _on_cores("read", "read", "", grid.words[-1], grid.words[-1]),
+        *map(_training, grid.trainings()),
+        *spoken,
+        _on_cores("score", "score", "", scored, scored),
+    ]
 
 
 def total_seconds(jobs: Sequence[Cost], cores: int) -> tuple[float, float]:
@@ -72,39 +63,35 @@ def check_feasible(jobs: Sequence[Cost], placement: Placement) -> None:
     days = total_seconds(jobs, cores())[1] / 86_400
     if days > 1 and placement.slurm is None and placement.device == "auto" and not visible_gpus():
         raise WugbenchError(
-            f"No GPU is visible, and this machine's cores would need about {days:,.0f} days. "
-            "Use --slurm or the quick experiment, or insist with --device."
+            f"No GPU is visible, and this machine's cores would need about {days:,.1f} days. "
+            "Use --slurm or the quick experiment, or insist with --device cpu."
         )
 
 
 def _training(task: TrainTask) -> Cost:
     chosen, characters = task.training, round(task.words * SYMBOLS_A_WORD)
     if chosen.model == "crp":
-        return _crp(task.name, "train", characters, task.words)
-    characters = plan(chosen.network(), characters).characters
-    seconds = [
-        START_SECONDS[machine] + characters / _rate(rates, chosen.model, chosen.size, chosen.recipe)
-        for machine, rates in TRAINING.items()
-    ]
-    return Cost(task.name, "train", chosen.model, characters, *seconds)
+        return _on_cores(task.name, "train", "crp", characters, task.words)
+    recipe = plan(chosen.network(), characters)
+    flops = recipe.characters * chosen.network().shape.training_flops(recipe.block)
+    seconds = _seconds(flops, _TRAINING_FLOPS[chosen.model, chosen.recipe])
+    return Cost(task.name, "train", chosen.model, recipe.characters, *seconds)
 
 
 def _generation(task: GenerateTask) -> Cost:
     chosen = task.model.training
     words = sum(task.generation.amounts.values()) * len(task.generation.temperatures)
     if chosen.model == "crp":
-        return _crp(task.name, "generate", words, words)
-    seconds = [
-        START_SECONDS[machine] + words / _rate(rates, chosen.model, chosen.size, task.prompted)
-        for machine, rates in GENERATION.items()
-    ]
+        return _on_cores(task.name, "generate", "crp", words, words)
+    flops = words * SYMBOLS_A_WORD * 2 * chosen.network().shape.weights
+    seconds = _seconds(flops, _GENERATION_FLOPS[task.prompted])
     return Cost(task.name, "generate", chosen.model, words, *seconds)
 
 
-def _crp(name: str, kind: str, amount: int, words: int) -> Cost:
-    """A CRP runs on a core, beside the GPU's work."""
-    return Cost(name, kind, "crp", amount, 0.0, 0.3 + words / CRP_WORDS_A_SECOND)
+def _seconds(flops: float, paces: tuple[float, float]) -> list[float]:
+    return [start + flops / pace for start, pace in zip(_START_SECONDS, paces, strict=True)]
 
 
-def _rate(rates, model, size, variant):
-    return rates.get((model, size, variant)) or max(rates.values())
+def _on_cores(name: str, kind: str, model: str, amount: int, words: int) -> Cost:
+    seconds = 0.3 + words / _PLAIN_WORDS_A_SECOND[kind]
+    return Cost(name, kind, model, amount, seconds / _CORES_BESIDE_A_GPU, seconds)

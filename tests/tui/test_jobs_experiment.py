@@ -45,7 +45,10 @@ def test_the_shipped_grid_is_the_papers(name):
 
 def test_a_plan_needs_no_data_and_starts_nothing(shell):
     plan = shell("experiment", "quick", "--plan", "--json").json
-    assert Counter(job["kind"] for job in plan["plan"]) == {"train": 6, "generate": 9}
+    assert Counter(job["kind"] for job in plan["plan"] if job["model"]) == {
+        "train": 6,
+        "generate": 9,
+    }
     assert "fast recipe" in plan["label"] and "scale 0.1" in plan["label"]
     assert "--corpus" in shell("experiment", "quick").err
     assert list(Path().iterdir()) == []

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from rich.console import RenderableType
 
-from wugbench.engine.jobs.estimate import Cost, total_seconds
+from wugbench.engine.jobs.estimate import BASIS, Cost, total_seconds
 from wugbench.engine.jobs.folder import Run
 from wugbench.engine.jobs.grid import Grid
 from wugbench.engine.jobs.overlaps import MonthOverlap
@@ -28,24 +28,24 @@ def plan_table(grid: Grid, costs: Sequence[Cost], cores: int) -> Table:
     groups: defaultdict[tuple[str, str], list[Cost]] = defaultdict(list)
     for cost in costs:
         groups[cost.kind, cost.model].append(cost)
-    parts = [(f"{kind} {model}", kind, own) for (kind, model), own in groups.items()]
+
+    def row(name: str, own: Sequence[Cost], unit: str) -> tuple[object, ...]:
+        amount = f"{sum(cost.amount for cost in own) / 1e6:,.1f}M {unit}" if unit else ""
+        jobs = sum(bool(cost.model) for cost in own)
+        return name, jobs or None, amount, *map(duration, total_seconds(own, cores))
+
     rows = [
-        (
-            name,
-            len(own),
-            f"{sum(cost.amount for cost in own) / 1e6:,.1f}M {unit}" if unit else "",
-            *map(duration, total_seconds(own, cores)),
-        )
-        for name, kind, own in [*parts, ("all", "", list(costs))]
-        for unit in [{"train": "characters", "generate": "words"}.get(kind)]
+        row(f"{kind} {model}", own, "characters" if kind == "train" else "words")
+        for (kind, model), own in groups.items()
     ]
+    rows.append(row("all", costs, ""))
     here = f"{cores} CPU core{'s' * (cores > 1)}"
     columns = [
         Column("work"),
         Column("jobs", "d"),
         *(Column(t, ">") for t in ("amount", "one H100", here)),
     ]
-    caption = "Times are projected from measured throughput."
+    caption = BASIS
     if grid.recipe == "paper":
         caption += " Training is costed to its last update, and may stop earlier."
     return Table(_sentence(grid.label), columns, rows, caption)

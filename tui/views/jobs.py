@@ -26,6 +26,8 @@ def duration(seconds: float | None) -> str | None:
         return None
     if seconds < 90:
         return f"{seconds:.0f} s"
+    if seconds > 2 * 86_400:
+        return f"{seconds / 86_400:,.0f} days"
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
