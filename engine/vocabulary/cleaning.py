@@ -6,7 +6,7 @@ The work is done on whole documents as bytes, where it is a single table look-up
 import re
 import string
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Sequence
 
 from wugbench.engine.corpus.model import Document
 from wugbench.engine.corpus.words import sentence_spans
@@ -25,7 +25,8 @@ _DELETED_IN_SPELLINGS = _DELETED.replace(b"'", b"")
 _PIECE = re.compile(rf"[^ \t\n\r\v\f{_DASHES}-]+")
 _LETTERS = re.compile(r"[^\W\d_](?:.*[^\W\d_])?")
 _FORM_MARK = re.compile(r"@[a-z]+")
-_UNINTELLIGIBLE = re.compile(rb"(?<![^ \n])(?:xxx|yyy|www|_+)(?![^ \n])")
+_UNINTELLIGIBLE = (b" xxx ", b" yyy ", b" www ")
+_NO_LETTERS = re.compile(rb" _+(?= )")
 
 
 def _ascii(text: str) -> bytes:
@@ -47,10 +48,6 @@ def _tidy(data: bytes) -> list[str]:
     return data.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ").decode().split("\n")
 
 
-def _as_lines(texts: Iterable[str]) -> str:
-    return "\n".join([text.replace("\n", " ") for text in texts])
-
-
 def clean(text: str) -> str:
     """One piece of prose, or one word of a list, cleaned."""
     return " ".join(clean_words(text))
@@ -66,18 +63,26 @@ def spellings(text: str) -> list[str]:
     return _ascii(text).translate(_SPACED, _DELETED_IN_SPELLINGS).decode().split()
 
 
-def clean_each(texts: list[str], *, transcript: bool) -> list[str]:
-    """One cleaned string, perhaps empty, for each text.
+def clean_block(texts: Sequence[str], *, transcript: bool) -> bytes:
+    """The texts cleaned, as lines that each start and end with spaces.
 
     A transcript loses its unintelligible speech, and its compounds keep their `_`.
     """
-    if not texts:
-        return []
-    joined = _as_lines(texts)
+    joined = " \n ".join(texts)
+    if joined.count("\n") >= len(texts):
+        joined = " \n ".join([text.replace("\n", " ") for text in texts])
     if not transcript:
-        return _tidy(_letters(joined, _DELETED))
-    letters = _letters(_FORM_MARK.sub("", joined), _DELETED_IN_SPEECH)
-    return _tidy(_UNINTELLIGIBLE.sub(b"", letters))
+        return _letters(f" {joined} ", _DELETED)
+    block = _letters(f" {_FORM_MARK.sub('', joined)} ", _DELETED_IN_SPEECH)
+    for word in _UNINTELLIGIBLE:
+        while word in block:
+            block = block.replace(word, b" ")
+    return _NO_LETTERS.sub(b"", block)
+
+
+def clean_each(texts: list[str], *, transcript: bool) -> list[str]:
+    """One cleaned string, perhaps empty, for each text."""
+    return _tidy(clean_block(texts, transcript=transcript)) if texts else []
 
 
 def word_spans(text: str, *, transcript: bool) -> list[tuple[int, int]]:
@@ -98,8 +103,7 @@ def cleaned_lines(document: Document, speakers: Container[str] | None = None) ->
     """
     texts = [u.text for u in document.utterances if speakers is None or u.speaker in speakers]
     if document.is_transcript:
-        spoken = "\n".join(clean_each(texts, transcript=True))
-        lines = _tidy(spoken.replace("_", " ").encode())
+        lines = _tidy(clean_block(texts, transcript=True).replace(b"_", b" "))
     else:
         sentences = [text[start:end] for text in texts for start, end in sentence_spans(text)]
         lines = clean_each(sentences, transcript=False)

@@ -1,7 +1,7 @@
 """Whose speech makes which curve, and in which month."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -83,18 +83,22 @@ def _grouped(members: list[int], names: list[str]) -> dict[str, list[int]]:
 
 
 def _text_names(tally: Tally, texts: list[int]) -> list[str]:
-    """A condition, after its source's name where two sources have the same one."""
-    pairs = [
-        (tally.source[i], tally.voices[i].condition or _month_folder(tally.voices[i])[1])
-        for i in texts
-    ]
-    sources = defaultdict(set)
-    for source, name in pairs:
-        sources[name].add(source)
-    return [
-        name if name and len(sources[name]) == 1 else f"{source} {name}".strip() or "text"
-        for source, name in pairs
-    ]
+    """The condition, else the folder that holds the month folders, else the source.
+
+    Where two curves would have one name, each gets its longer one.
+    """
+
+    def short_and_long(voice: Voice, source: str) -> tuple[str, str]:
+        month, above = _month_folder(voice)
+        if voice.condition:
+            return voice.condition, f"{source} {voice.condition}"
+        if voice.age_months is None and month is not None:
+            return above.rpartition("/")[2] or "text", above or "text"
+        return source or "text", f"{source} text"
+
+    names = [short_and_long(tally.voices[i], tally.source[i]) for i in texts]
+    sharing = Counter(short for short, _ in set(names))
+    return [short if sharing[short] == 1 else long for short, long in names]
 
 
 def _month_notes(tally: Tally, members: list[int], months: list[int | None]) -> list[str]:

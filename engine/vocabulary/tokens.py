@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wugbench.engine.corpus.model import Document, Voice
-from wugbench.engine.vocabulary.cleaning import clean_each
+from wugbench.engine.vocabulary.cleaning import clean_block
 
 Ints = NDArray[np.int32]
 Places = NDArray[np.intp]
-_END = "|"
+_END = b"|"
 
 
 def ranges(starts: Ints | Places, sizes: Ints | Places) -> Places:
@@ -104,13 +104,9 @@ class Tokens:
         )
 
 
-def _numbering() -> defaultdict[str, int]:
-    return defaultdict(count().__next__)
-
-
 def encode(documents: Iterable[Document], *, split_compounds: bool = False) -> Tokens:
     """`split_compounds` reads a transcript's `ice_cream` as two words, as a model would."""
-    numbers = _numbering()
+    numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
     end = numbers[_END]
     voices: list[Voice] = []
     pieces = [np.zeros(0, np.int32)]
@@ -118,22 +114,22 @@ def encode(documents: Iterable[Document], *, split_compounds: bool = False) -> T
     for document in documents:
         number_of = {code: len(voices) + place for place, code in enumerate(document.voices)}
         voices += document.voices.values()
-        run_voice += [number_of[utterance.speaker] for utterance in document.utterances]
-        texts = [utterance.text for utterance in document.utterances]
-        lines = clean_each(texts, transcript=document.is_transcript)
-        text = f" {_END} ".join([*lines, ""])
-        words = (text.replace("_", " ") if split_compounds else text).split()
-        pieces.append(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
+        if document.utterances:
+            speakers, texts, *_ = zip(*document.utterances, strict=True)
+            run_voice += map(number_of.__getitem__, speakers)
+            block = clean_block(texts, transcript=document.is_transcript).replace(b"\n", _END)
+            words = ((block.replace(b"_", b" ") if split_compounds else block) + _END).split()
+            pieces.append(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
     ids = np.concatenate(pieces)
     ends = np.flatnonzero(ids == end)
     starts = np.concatenate([[0], ends - np.arange(len(ends))])[:-1].astype(np.int32)
-    types = list(numbers)[1:]
+    types = b" ".join(numbers).decode().split()[1:]
     return Tokens(types, ids[ids != end] - 1, starts, np.array(run_voice, np.int32), voices)
 
 
 def join(parts: Iterable[Tokens]) -> Tokens:
     """Consecutive parts of a corpus as one."""
-    numbers = _numbering()
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
     voices: list[Voice] = []
     ids, starts, run_voice = ([np.zeros(0, np.int32)] for _ in range(3))
     tokens = 0

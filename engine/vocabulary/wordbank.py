@@ -58,7 +58,7 @@ def parse_list(text: str, name: str) -> Loaded:
 
 def _parse(text: str, name: str) -> Loaded:
     sheet = read_sheet(text, name, _is_export) or read_sheet(text, name, _has_item_column)
-    if sheet is None or (len(sheet.columns) == 1 and not _starts_with_title(text, sheet)):
+    if sheet is None or not _is_title_row(text, sheet):
         return Loaded(_plain(text, name), "plain", [])
     notes: list[str] = []
     item, age = _place(sheet, _ITEM_COLUMNS), _place(sheet, _AGE_COLUMNS)
@@ -89,8 +89,10 @@ def _is_export(columns: list[str]) -> bool:
     return len(columns) > 1 and (has_age or _has_item_column(columns))
 
 
-def _starts_with_title(text: str, sheet: Sheet) -> bool:
-    """Further down a plain list, "word" is a word like any other."""
+def _is_title_row(text: str, sheet: Sheet) -> bool:
+    """Further down a plain list, or in a list of one line, "word" is a word like any other."""
+    if sum(map(bool, sheet.columns)) > 1:
+        return "\n" in text.strip() or any(map(_MONTH_TITLE.fullmatch, sheet.columns))
     return text.lstrip().lstrip('"').startswith(sheet.header[0])
 
 

@@ -244,7 +244,8 @@ class CdiBrowser(Tab):
         view = self.view
         if view.tokens:
             places = review.matches.place[self.queue]
-            done = np.count_nonzero(np.isin(places, list(review.audit.verdicts)))
+            judged = [place for place, verdict in review.audit.verdicts.items() if verdict.entry]
+            done = np.count_nonzero(np.isin(places, judged))
             month = f" at {view.month} months" if view.month else ""
             return (
                 f"{'BLIND  ' * view.blind}{view.form or view.word or 'all words'}{month}: {done:,} "
