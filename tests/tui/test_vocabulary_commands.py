@@ -160,7 +160,7 @@ def test_corrections_reach_the_stored_corpus_and_the_report(shell):
     shell("cdi", "--drop", "zebra")
     after = shell("growth", "@c", "--json").json
     assert (known(after), after["provenance"]["corrections"]) == ({24: pytest.approx(2 / 3)}, 4)
-    (section,) = vocabulary_sections(Workspace("wugbench.db"))
+    (section,) = vocabulary_sections(Path("wugbench.db"), Workspace("wugbench.db"))
     assert "on 3 words from cdi.csv, matched in their exact forms, with 4" in section.methods[0]
     assert {"growth", "thresholds", "threshold-sweep", "bands"} < set(section.plots)
     for _ in range(4):

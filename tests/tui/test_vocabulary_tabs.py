@@ -137,12 +137,12 @@ async def test_from_curve_to_word_to_month_to_line(workspace):
         await ui.press("g")
         assert "speakers" in ui.screen
         await ui.press("escape", "t")
-        await ui.enter("fit")
-        assert "threshold 81 (fitted)" in ui.screen
+        await ui.enter("70")
+        assert "threshold 70" in ui.screen
         await ui.press("slash")
         await ui.enter("cat")
         await ui.press("enter", "down")
-        assert ui.app.tab.command() == ["growth", "@c", "--threshold", "fit", "--word", "cat"]
+        assert ui.app.tab.command() == ["growth", "@c", "--threshold", "70", "--word", "cat"]
         await ui.press("enter")
         assert ui.app.tab_name == "CDI" and "cat at 25 months: 0 of 2 judged" in ui.screen
         assert not ui.errors

@@ -69,8 +69,8 @@ def report_sections(
             articles += [(name, study)] * study.of_articles
     if len(articles) > 1:
         sections.append(all_sources_section(articles))
-    if workspace and not sources:
-        sections += vocabulary_sections(workspace, progress)
+    if not sources:
+        sections += vocabulary_sections(path, workspace, progress)
     return sections
 
 

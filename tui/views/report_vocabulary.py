@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from wugbench.annotations import cdi_results
 from wugbench.annotations.cdi_results import Studied, Subject
@@ -24,11 +25,17 @@ _THIN = {
 }
 
 
-def vocabulary_sections(workspace: Workspace, progress: Progress = silent) -> list[Section]:
-    """One section for each corpus with ages, for generated text, and for each experiment."""
+def vocabulary_sections(
+    path: Path, workspace: Workspace | None, progress: Progress = silent
+) -> list[Section]:
+    """One section for each corpus with ages, for generated text, and for each experiment.
+
+    Runs are found beside `path` even when nothing is stored there.
+    """
     subjects: dict[tuple[str, ...], Subject] = {}
-    for name in [info.name for info in workspace.corpora()] or [None]:
-        subjects |= {s.sources: s for s in cdi_results.subjects(workspace.path, workspace, name)}
+    names: list[str | None] = [info.name for info in workspace.corpora()] if workspace else []
+    for name in names or [None]:
+        subjects |= {s.sources: s for s in cdi_results.subjects(path, workspace, name)}
     sections = []
     for subject in subjects.values():
         stem = re.sub(r"[^\w.]+", "-", subject.title).strip("-")[:80]
