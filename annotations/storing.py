@@ -6,16 +6,15 @@ appears in one last transaction together with its corrections.
 
 import hashlib
 import json
-import os
 import re
-import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from wugbench.annotations.corpora import Corpus, corpus_infos
+from wugbench.annotations.builds import CORPUS_TABLES, RETIRED, building, retire, sweep
+from wugbench.annotations.corpora import Corpus
 from wugbench.annotations.database import Database, now, span
 from wugbench.annotations.extractions import (
     Extraction,
@@ -41,9 +40,6 @@ if TYPE_CHECKING:
     from wugbench.annotations.workspace import Workspace
 
 _NAME = re.compile(r"\w[\w.+-]{0,79}")
-_ROWS_DELETED_AT_ONCE = 100_000
-_CORPUS_TABLES = ("document_rows", "voice_rows", "utterance_rows")
-_RETIRED = "retired"
 
 
 class _Read(NamedTuple):
@@ -101,7 +97,7 @@ def add_corpus(
         batch = [_prepared(d, found) for d, *found in zip(documents, *extracted, strict=True)]
         return any(map(extractors[0].can_read, documents)), batch
 
-    with _building(db) as builder:
+    with building(db) as builder:
         sources = dict.fromkeys(file.source for file in reader.listing.files)
         root = reader.listing.root
         corpus_id = db.insert(
@@ -116,7 +112,7 @@ def add_corpus(
             options=json.dumps(asdict(reader.options)),
         )
         writers = [_start_extraction(db, builder, corpus_id, root, each) for each in extractors]
-        next_ids = dict.fromkeys(_CORPUS_TABLES, span(corpus_id)[0])
+        next_ids = dict.fromkeys(CORPUS_TABLES, span(corpus_id)[0])
         any_read = False
         for read, batch in reader.map(work, progress):
             any_read |= read
@@ -145,7 +141,7 @@ def add_corpus(
         with db.writing():
             for writer in writers:
                 writer.finish([])
-            _retire(db, name)
+            retire(db, name)
             db.rows(
                 "UPDATE corpus_rows SET builder = NULL, digest = ?3, notes = ?4, "
                 "files = (SELECT count(DISTINCT path) FROM document_rows "
@@ -187,7 +183,7 @@ def _prepared(document: Document, candidates: list[list[Candidate]]) -> _Read:
 
 def _write_documents(db: Database, batch: list[_Read], next_ids: dict[str, int]) -> None:
     for read in batch:
-        document, voice, utterance = (next_ids[table] for table in _CORPUS_TABLES)
+        document, voice, utterance = (next_ids[table] for table in CORPUS_TABLES)
         db.rows(
             "INSERT INTO document_rows VALUES (?, ?, ?, ?, ?)",
             [document, read.path, read.languages, utterance, len(read.utterances)],
@@ -201,7 +197,7 @@ def _write_documents(db: Database, batch: list[_Read], next_ids: dict[str, int])
             [(utterance + index, *row) for index, row in enumerate(read.utterances)],
         )
         for table, count in zip(
-            _CORPUS_TABLES, (1, len(read.voices), len(read.utterances)), strict=True
+            CORPUS_TABLES, (1, len(read.voices), len(read.utterances)), strict=True
         ):
             next_ids[table] += count
 
@@ -246,7 +242,7 @@ def extracted_again(
             notes.add(d.path, d.notes)
         return batch, notes
 
-    with _building(db) as builder:
+    with building(db) as builder:
         writer = _start_extraction(db, builder, corpus.id, corpus.info.root, extractor)
         all_notes = Notes()
         for batch, notes in corpus.map(work, progress):
@@ -260,7 +256,7 @@ def extracted_again(
                 db.rows(
                     "UPDATE extraction_rows SET builder = CASE id WHEN ? THEN NULL ELSE ? END "
                     "WHERE corpus = ? AND rule = ? AND coalesce(builder = ?, 1)",
-                    [writer.id, _RETIRED, corpus.id, rule.name, builder],
+                    [writer.id, RETIRED, corpus.id, rule.name, builder],
                 )
             (extraction,) = extractions_of(corpus, f"id = {writer.id}")
             refresh_verdicts(workspace.log, extraction, None)
@@ -276,54 +272,9 @@ def remove_corpus(workspace: "Workspace", name: str, *, corrections: bool) -> Pa
             workspace.corpus(name)
         else:
             backup = back_up(workspace.path, "removed")
-        _retire(db, name)
+        retire(db, name)
         if backup:
             db.rows("DELETE FROM correction_log WHERE corpus = ?", [name])
             db.rows("DELETE FROM step_turns WHERE corpus = ?", [name])
-    _sweep(db)
+    sweep(db)
     return backup
-
-
-def _retire(db: Database, name: str) -> None:
-    for info in corpus_infos(db):
-        if info.name == name:
-            db.rows("UPDATE corpus_rows SET builder = ? WHERE id = ?", [_RETIRED, info.id])
-            db.rows("UPDATE extraction_rows SET builder = ? WHERE corpus = ?", [_RETIRED, info.id])
-            db.rows("DELETE FROM placements WHERE utterance BETWEEN ? AND ?", span(info.id))
-
-
-@contextmanager
-def _building(db: Database) -> Iterator[str]:
-    builder = f"{socket.gethostname()} {os.getpid()} {os.urandom(4).hex()}"
-    _sweep(db)
-    try:
-        yield builder
-    finally:
-        with suppress(WugbenchError):  # on a full disk, the next sweep does it
-            _sweep(db, builder)
-
-
-def _abandoned(builder: str) -> bool:
-    import psutil
-
-    if builder == _RETIRED:
-        return True
-    host, pid, _ = builder.split()
-    return host == socket.gethostname() and not psutil.pid_exists(int(pid))
-
-
-def _sweep(db: Database, finished: str | None = None) -> None:
-    """Delete what was replaced, and what an interrupted process left half written."""
-    for owners, tables in (
-        ("extraction_rows", {"pair_rows": "id", "pair_blocks": "id", "pair_verdicts": "pair"}),
-        ("corpus_rows", dict.fromkeys(_CORPUS_TABLES, "id")),
-    ):
-        for owner, builder in db.rows(f"SELECT id, builder FROM {owners} WHERE builder NOT NULL"):
-            if builder != finished and not _abandoned(builder):
-                continue
-            for table, key in tables.items():
-                lowest = f"SELECT min({key}) FROM {table} WHERE {key} BETWEEN ? AND ?"
-                while (first := db.value(lowest, span(owner))) is not None:
-                    last = min(first + _ROWS_DELETED_AT_ONCE, span(owner)[1])
-                    db.rows(f"DELETE FROM {table} WHERE {key} BETWEEN ? AND ?", [first, last])
-            db.rows(f"DELETE FROM {owners} WHERE id = ?", [owner])

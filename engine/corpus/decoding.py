@@ -7,8 +7,8 @@ from wugbench.engine.errors import WugbenchError
 
 MAX_FILE_BYTES = 2**30
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-# CHAT marks time and underlining with control codes, which would pass for signs of a binary file.
-_CODES_AS_SPACES = bytes.maketrans(b"\x01\x02\x15\x1b", b"    ")
+# CHAT, terminals and DOS put these control codes in text, where they would pass for binary data.
+_CODES_AS_SPACES = bytes.maketrans(b"\x01\x02\x07\x15\x1a\x1b", b" " * 6)
 
 
 def check_size(size: int, name: str) -> None:

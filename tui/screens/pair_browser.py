@@ -9,9 +9,10 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Static
 
-from wugbench.annotations.pair_audit import Pair, PairAudit
+from wugbench.annotations.pair_audit import PairAudit
 from wugbench.annotations.pair_filter import KIND_WORDS, STATUS_WORDS, PairFilter
 from wugbench.annotations.pair_queues import DEFAULT_SEED, ORDERS, precision_along
+from wugbench.annotations.pair_reading import Pair
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.progress import Progress
 from wugbench.tui.screens.dialogs import Choose, Prompt

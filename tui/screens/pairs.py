@@ -9,7 +9,8 @@ from textual.binding import BindingType
 
 from wugbench.annotations.corpora import Token
 from wugbench.annotations.entries import ACCEPT, REJECT, Entry
-from wugbench.annotations.pair_audit import Pair, as_noun
+from wugbench.annotations.pair_audit import as_noun
+from wugbench.annotations.pair_reading import Pair
 from wugbench.annotations.pair_verdicts import word_spans
 from wugbench.tui.screens.dialogs import Choose, Confirm, Page, Prompt
 from wugbench.tui.screens.pair_browser import PairBrowser

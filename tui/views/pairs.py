@@ -7,8 +7,8 @@ from wugbench.tui.views.table import Column, Table
 from wugbench.tui.views.text import visible
 
 if TYPE_CHECKING:
-    from wugbench.annotations.pair_audit import Effect, Pair
     from wugbench.annotations.pair_queues import Precision
+    from wugbench.annotations.pair_reading import Effect, Pair
     from wugbench.annotations.pair_sources import PairLine
 
 

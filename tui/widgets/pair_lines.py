@@ -4,7 +4,8 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from wugbench.annotations.entries import verdict_of
-from wugbench.annotations.pair_audit import Pair, PairAudit
+from wugbench.annotations.pair_audit import PairAudit
+from wugbench.annotations.pair_reading import Pair
 from wugbench.engine.corpus.ages import format_age
 from wugbench.tui.views.corrections import judgement
 from wugbench.tui.views.pairs import effect_sentence, pair_sentence, share
