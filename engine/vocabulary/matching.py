@@ -93,7 +93,7 @@ class MachineList:
 
 
 def _pair(row: Mapping[str, str], where: str) -> Pair:
-    if row.get("format", "") not in ("", str(FORMAT), f"{FORMAT}.0", f"{FORMAT},0"):
+    if (version := row.get("format", "")).isdecimal() and int(version) > FORMAT:
         raise WugbenchError(f"{where}: this list is from a newer wugbench. Upgrade to read it.")
     human, machine = (clean_form(unprotect(row[name])) for name in COLUMNS[:2])
     try:

@@ -20,7 +20,8 @@ _END = b"|"
 def ranges(starts: Ints | Places, sizes: Ints | Places) -> Places:
     """`range(start, start + size)` for each pair, end to end."""
     shift = np.repeat(starts - (sizes.cumsum() - sizes), sizes)
-    return (shift + np.arange(len(shift))).astype(np.intp, copy=False)
+    places: Places = shift + np.arange(len(shift))
+    return places
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,9 @@ class Tokens:
         """The ids that the chosen voices say: in order, or with their utterances shuffled."""
         is_chosen = np.array(chosen, bool)[self.run_voice]
         if rng is None:
-            return self.ids[np.repeat(is_chosen, self.lengths)]
+            return self.ids.compress(np.repeat(is_chosen, self.lengths))
         runs = rng.permutation(np.flatnonzero(is_chosen))
-        return self.ids[ranges(self.starts[runs], self.lengths[runs])]
+        return self.ids.take(ranges(self.starts[runs], self.lengths[runs]))
 
     def counts(self, ids: Ints) -> dict[str, int]:
         counted = np.zeros(len(self.types), np.int64)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ _SHARE_COLUMNS = ("proportion", "prop", "share", "value")
 _AGE_COLUMNS = ("age", "age_months", "month")
 _ABOUT_COLUMNS = ("downloaded", "language", "form", "measure", "n", "n_children", "")
 _PLAIN_COLUMNS = {*_ITEM_COLUMNS, "category", "note", "notes", ""}
-_MONTH_TITLE = re.compile(r"(?:x|age_?|month_?)?(\d{1,2})(?:[_,]0+)?(?:_?mo?(?:nths)?)?")
+_AROUND_MONTH = re.compile(r"^(?:x|age|month)[ _.]?|[ _.]?mo?(?:nths)?$", re.IGNORECASE)
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 _SEPARATOR = re.compile(r"[,;\t](?![^()]*\))")
 _LONGEST_ITEM = 6
@@ -60,6 +60,8 @@ def _parse(text: str, name: str) -> Loaded:
     sheet = read_sheet(text, name, _is_export) or read_sheet(text, name, _has_item_column)
     if sheet is None or not _is_title_row(text, sheet):
         return Loaded(_plain(text, name), "plain", [])
+    if {"data_id", "child_id"} & set(sheet.columns):  # one row for each child
+        raise _no_shares(name)
     notes: list[str] = []
     item, age = _place(sheet, _ITEM_COLUMNS), _place(sheet, _AGE_COLUMNS)
     share = _place(sheet, _SHARE_COLUMNS)
@@ -68,8 +70,8 @@ def _parse(text: str, name: str) -> Loaded:
         return Loaded(_transposed(sheet, rows, age, name), "transposed", notes)
     if age is not None and share is not None:
         return Loaded(_long(sheet, rows, age, share, name), "long", notes)
-    titles = (_MONTH_TITLE.fullmatch(column) for column in sheet.columns)
-    months = {place: int(title[1]) for place, title in enumerate(titles) if title}
+    titles = enumerate(map(_month_titled, sheet.header))
+    months = {place: month for place, month in titles if month is not None}
     if not months and not _PLAIN_COLUMNS.issuperset(sheet.columns):
         raise _no_shares(name)
     entries = []
@@ -92,7 +94,8 @@ def _is_export(columns: list[str]) -> bool:
 def _is_title_row(text: str, sheet: Sheet) -> bool:
     """Further down a plain list, or in a list of one line, "word" is a word like any other."""
     if sum(map(bool, sheet.columns)) > 1:
-        return "\n" in text.strip() or any(map(_MONTH_TITLE.fullmatch, sheet.columns))
+        known = {*_ITEM_COLUMNS, *_AGE_COLUMNS, *_ABOUT_COLUMNS, "category"} - {""}
+        return "\n" in text.strip() or len(known.intersection(sheet.columns)) > 1
     return text.lstrip().lstrip('"').startswith(sheet.header[0])
 
 
@@ -106,7 +109,7 @@ def _cell(sheet: Sheet, cells: list[str], names: tuple[str, ...]) -> str:
 
 
 def _entry(sheet: Sheet, cells: list[str], where: str) -> Entry:
-    if not (text := _cell(sheet, cells, _ITEM_COLUMNS)):
+    if not (text := " ".join(_cell(sheet, cells, _ITEM_COLUMNS).split())):
         raise WugbenchError(f"{where}: this row has no word.")
     return Entry(text, _cell(sheet, cells, ("category",)), _cell(sheet, cells, _ID_COLUMNS))
 
@@ -115,7 +118,7 @@ def _no_shares(name: str) -> WugbenchError:
     return WugbenchError(f"{name} has no proportions by age. {WHICH_EXPORT}")
 
 
-_Rows = Iterable[tuple[int, list[str]]]
+_Rows = list[tuple[int, list[str]]]
 
 
 def _production_rows(sheet: Sheet, name: str, notes: list[str]) -> _Rows:
@@ -130,12 +133,11 @@ def _production_rows(sheet: Sheet, name: str, notes: list[str]) -> _Rows:
 
 
 def _transposed(sheet: Sheet, rows: _Rows, age: int, name: str) -> list[Entry]:
-    if {"data_id", "child_id"} & set(sheet.columns):
-        raise _no_shares(name)
     entries = {
         place: Entry(sheet.header[place])
         for place, column in enumerate(sheet.columns)
         if place != age and column not in _ABOUT_COLUMNS
+        if any(not math.isnan(_number(cells[place])) for _, cells in rows)
     }
     for line, cells in rows:
         where = f"{name}, line {line}"
@@ -146,8 +148,6 @@ def _transposed(sheet: Sheet, rows: _Rows, age: int, name: str) -> list[Entry]:
 
 
 def _long(sheet: Sheet, rows: _Rows, age: int, share: int, name: str) -> list[Entry]:
-    if {"data_id", "child_id"} & set(sheet.columns):
-        raise _no_shares(name)
     entries: dict[tuple[str, str, str], Entry] = {}
     for line, cells in rows:
         where = f"{name}, line {line}"
@@ -164,11 +164,16 @@ def _number(cell: str) -> float:
         return math.nan
 
 
+def _month_titled(title: str) -> int | None:
+    """The month that a column stands for: 16, X16 as R writes it, or 16 months."""
+    month = _number(_AROUND_MONTH.sub("", title))
+    return int(month) if 0 <= month < 100 and month.is_integer() else None
+
+
 def _month(cell: str, where: str) -> int:
-    month = _number(cell)
-    if not (0 <= month < 100 and month.is_integer()):
+    if (month := _month_titled(cell)) is None:
         raise WugbenchError(f"{where}: {cell!r} is not an age in whole months.")
-    return int(month)
+    return month
 
 
 def _record(entry: Entry, month: int, cell: str, where: str) -> None:

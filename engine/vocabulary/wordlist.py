@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wugbench.data import FOLDER
 from wugbench.engine.corpus.decoding import read_text
+from wugbench.engine.corpus.notes import some
 from wugbench.engine.vocabulary import english
 from wugbench.engine.vocabulary.cleaning import clean
 from wugbench.engine.vocabulary.wordbank import (
@@ -151,6 +152,13 @@ class WordList:
                 f"{self.title} covers {len(self.months)} ages from {self.months[0]} to "
                 f"{self.months[-1]} months, not the production form's 16 to 30, so it may be "
                 f"another form or measure. {WHICH_EXPORT}"
+            )
+        if lacking := [
+            w.name for w, row in zip(self.words, self.shares, strict=True) if np.isnan(row).any()
+        ]:
+            notes.append(
+                f"{self.title} lacks proportions for some words ({len(lacking):,}: {some(lacking)}). "
+                "Parents' reports are averaged over the others."
             )
         if 2 * len(self.words) < len(self.items):
             notes.append(

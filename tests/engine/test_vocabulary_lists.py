@@ -30,6 +30,7 @@ LAYOUTS = {
     "wide": WIDE,
     "old": WIDE.replace('"item_definition"', '"definition"').replace("item_id", "num_item_id"),
     "decimal commas": "Exported list;;\n\n" + WIDE.replace(",", ";").replace("0.", "0,"),
+    "ages as numbers": WIDE.replace('"16","17"', "1.6E+01,17.0"),
     "from R": WIDE.replace('"16","17"', "X16,X17"),
     "percent": "word\tcategory\t16\t17\n"
     + "".join(f"{r[2]}\t{r[3]}\t{float(r[4]):.0%}\t{float(r[5]):.0%}\n" for r in ROWS),
@@ -118,11 +119,18 @@ def test_a_plain_list_is_taken_as_it_is(text):
         ("It was the best of times and the worst of times", "not a word"),
         ("dog,animals\ncat,animals\ncup,home", "Title that column"),
         ("word\n", "no words"),
+        ("form,age,word,proportion", "no words"),
     ],
 )
 def test_a_file_that_is_no_list_says_why(text, message):
     with pytest.raises(WugbenchError, match=message):
         word_list_of(text, "list.csv")
+
+
+def test_a_missing_proportion_is_pointed_out():
+    words = word_list_of("word,16\ndog,.5\ncat,NA", "list.csv")
+    assert words.known.tolist() == [0.5]
+    assert "lacks proportions for some words (1: cat)" in words.notes[-1]
 
 
 def test_the_starter_list_says_that_it_is_not_the_cdi():

@@ -92,8 +92,9 @@ def _shown(
     table: Table | None
     plot: Plot | None
     if word:
-        table = detail.word_months_table(study, curve, study.word_number(curve, word))
-        return [table], table, None
+        number = study.word_number(curve, word)
+        table = detail.word_months_table(study, curve, number)
+        return [table], table, detail.word_plot(study, curve, number)
     if show == "words":
         table, plot = detail.words_table(study, curve), detail.ages_plot(study, curve)
         return [table], table, plot

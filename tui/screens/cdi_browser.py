@@ -84,6 +84,8 @@ class CdiBrowser(Tab):
         yield from (self._status, self.forms, self.tokens, self._detail)
 
     def activated(self) -> None:
+        if not (self.review or self._loading):
+            self._source = None  # the last try failed or was cancelled
         self.reload()
 
     def reload(self) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar, cast
 
+import numpy as np
 from rich.console import RenderableType
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -16,8 +17,9 @@ from wugbench.annotations.cdi_settings import CdiSettings, settings_state
 from wugbench.annotations.corpora import Line
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.progress import Progress
+from wugbench.engine.vocabulary.coverage import Thin
 from wugbench.engine.vocabulary.curves import Curve, SpokenCurve
-from wugbench.engine.vocabulary.growth import threshold_of
+from wugbench.engine.vocabulary.growth import Growth, threshold_of
 from wugbench.engine.vocabulary.months import LAST_MONTH
 from wugbench.tui.screens.dialogs import Choose, Page, Prompt
 from wugbench.tui.screens.path_picker import PathPicker
@@ -36,11 +38,12 @@ _NOTHING = (
     "No curves yet. Add transcripts of children aged 6 to 36 months in the Corpora tab (1), let a "
     "model talk in the Jobs tab (6), or press s to score any folder."
 )
-_THIN = {
+_THIN: dict[Thin, str] = {
     "pool": "Pool it with the next month where that is enough, else leave it out",
     "skip": "Leave it out",
     "keep": "Score it, as the paper's code does",
 }
+_ORDERS = ("month known", "count", "spelling")
 _FEW_CURVES = 6
 _JOB_POLL_SECONDS = 3
 
@@ -76,8 +79,9 @@ class GrowthTab(Tab):
         self._subjects: list[Subject] = []
         self._subject: Subject | None = None
         self._shown: object = None
+        self._left: tuple[object, list[int], int] = (None, [], 0)
         self._words: list[int] = []
-        self._order = 0
+        self._order, self._unfinished = 0, False
         self._status, self._coverage = Static(classes="status"), Static(classes="status")
         self._plot, self.table = Static(id="plot"), TableList()
         yield from (self._status, self._coverage, self._plot, self.table)
@@ -91,6 +95,8 @@ class GrowthTab(Tab):
                 self.reload()
 
     def activated(self) -> None:
+        if self._unfinished and not self.bench.tasks.is_running(f"{self.id} "):
+            self._shown = None  # the last try was cancelled
         self.reload()
 
     def reload(self) -> None:
@@ -121,21 +127,25 @@ class GrowthTab(Tab):
             except WugbenchError as error:
                 return explain(error)
 
-        if self.studied and self.studied.subject != subject:
-            self._show("")
+        self._show("Scoring… If you cancel, 5 starts again.")
+        self._unfinished = True
         self.background("Scoring", work, self._show)
 
     def _show(self, result: Studied | str) -> None:
+        """While a study is on its way, no number of the last one stays in view."""
+        self._unfinished = False
+        if self.studied:
+            self._left = (_outline(self.studied), self.trail, self.table.rows.cursor)
         if isinstance(result, str):
             self.studied, self.trail = None, []
             self.table.show(Table("", [], []))
             for widget, text in ((self._status, ""), (self._coverage, ""), (self._plot, result)):
                 widget.update(plain(text))
             return
-        if not (self.studied and _outline(self.studied) == _outline(result)):
-            self.trail = []
+        outline, trail, cursor = self._left
         self.studied = result
-        self._list(None)
+        self.trail, cursor = (trail, cursor) if outline == _outline(result) else ([], 0)
+        self._list(cursor)
 
     def _opened(self) -> Studied:
         if self.studied is None:
@@ -153,16 +163,13 @@ class GrowthTab(Tab):
             self.curve if isinstance(self.curve, SpokenCurve) else self._opened().growth.spoken[0]
         )
 
-    def _list(self, cursor: int | None) -> None:
+    def _list(self, cursor: int) -> None:
         growth = self._opened().growth
         if not self.trail:
             table = views.summary_table(growth)
         elif len(self.trail) == 1:
             table = detail.words_table(growth, self.spoken)
-            sort_keys = (lambda r: r[3] or LAST_MONTH + 1, lambda r: -r[1], lambda r: r[0])
-            self._words = sorted(
-                range(len(table.rows)), key=lambda n: sort_keys[self._order](table.rows[n])
-            )  # type: ignore[no-untyped-call]
+            self._words = _word_order(growth, self.spoken, _ORDERS[self._order])
             table = replace(table, rows=[table.rows[word] for word in self._words])
         else:
             table = detail.word_months_table(growth, self.spoken, self.trail[1])
@@ -232,9 +239,9 @@ class GrowthTab(Tab):
     def action_order(self) -> None:
         if len(self.trail) != 1:
             raise WugbenchError("Open a curve with Enter first, to see its words.")
-        self._order = (self._order + 1) % 3
+        self._order = (self._order + 1) % len(_ORDERS)
         self._list(0)
-        self.bench.say(f"Words by {('month known', 'count', 'spelling')[self._order]}.")
+        self.bench.say(f"Words by {_ORDERS[self._order]}.")
 
     async def action_find(self) -> None:
         growth, curve = self._opened().growth, self.spoken
@@ -313,9 +320,18 @@ class GrowthTab(Tab):
 
     async def action_thin(self) -> None:
         settings = self._settings()
-        choices = [(label, replace(settings, thin=thin)) for thin, label in _THIN.items()]  # type: ignore[arg-type]
+        choices = [(label, replace(settings, thin=thin)) for thin, label in _THIN.items()]
         title = "When one token of a month would make a word known"
         await self.bench.ask(Choose(title, choices, settings), self._save)
+
+
+def _word_order(growth: Growth, curve: SpokenCurve, order: str) -> list[int]:
+    keys = {
+        "month known": [month or LAST_MONTH + 1 for month in curve.month_known],
+        "count": -curve.counts.sum(axis=0),
+    }
+    ordered: list[int] = np.argsort(keys.get(order, growth.words_of(curve)), stable=True).tolist()
+    return ordered
 
 
 def _outline(studied: Studied) -> object:
