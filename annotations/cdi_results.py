@@ -10,6 +10,7 @@ from wugbench.annotations.corpora import Line
 from wugbench.annotations.sources import Sources, is_stored
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.corpus.model import TARGET_CHILD, Voice
+from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs.folder import Run
 from wugbench.engine.jobs.registry import Registry
 from wugbench.engine.progress import Progress, silent
@@ -99,9 +100,10 @@ def lines_behind(
 ) -> list[tuple[Line, int, int]]:
     """Read the sources again for the first lines in which a curve's speakers say a word."""
     lists, for_text = studied.growth.lists, curve.kind == "text"
-    given = studied.subject.sources
     if studied.results and not for_text:
-        given = tuple(studied.results.grid.data.children)
+        raise WugbenchError(
+            "An experiment keeps its children's counts, not their lines. Show their corpus instead."
+        )
 
     def person(voice: Voice) -> tuple[object, ...]:
         file = "" if voice.condition else voice.path.rpartition("/")[2]
@@ -111,7 +113,8 @@ def lines_behind(
     wanted = {person(curve.tally.voices[voice]) for voice in who.voices[who.months == month]}
     enough = min(MOST_LINES, curve.counts[MONTHS.index(month), word])
     found: list[tuple[Line, int, int]] = []
-    for document in Sources(given, workspace=workspace).documents(progress) if enough else ():
+    sources = Sources(studied.subject.sources, workspace=workspace)
+    for document in sources.documents(progress) if enough else ():
         if wanted.isdisjoint(map(person, document.voices.values())):
             continue
         tokens = encode([document])

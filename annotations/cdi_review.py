@@ -80,7 +80,7 @@ class Review:
 
     def scored(self, matches: Places) -> Places:
         """Those of the matches that belong to this curve."""
-        return matches[self._month[matches] != NEVER]
+        return matches.compress(self._month[matches] != NEVER)
 
     @cached_property
     def forms(self) -> list[FormRow]:
@@ -90,7 +90,7 @@ class Review:
         own = np.flatnonzero(self._month != NEVER)
         form = audit.matches.form[own]
         said = np.bincount(form, minlength=len(listed))
-        for number in np.flatnonzero(meant == NO_WORD):  # added for some of its tokens only
+        for number in np.flatnonzero(meant == NO_WORD).tolist():  # added for some tokens only
             meant[number] = audit.assigned[audit.matches.of_form(listed[number].text)].max(
                 initial=NO_WORD
             )

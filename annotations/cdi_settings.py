@@ -32,6 +32,11 @@ class CdiSettings:
     def save(self, workspace: Workspace) -> None:
         workspace.db.set_setting("cdi.settings", asdict(self))
 
+    def toggled(self, switch: str) -> "CdiSettings":
+        fields = asdict(self)
+        fields[switch] = not fields[switch]
+        return CdiSettings(**fields)
+
     @property
     def scoring(self) -> Scoring:
         return Scoring(self.threshold, self.thin)

@@ -3,31 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wugbench.engine.errors import WugbenchError
-from wugbench.engine.vocabulary.months import LAST_MONTH, MONTHS, words_heard
-
-
-def _cut(lines: Sequence[str], ends: Sequence[int] | NDArray[np.int64]) -> list[list[str]]:
-    """Consecutive pieces that stop at the given word counts, to the nearest line."""
-    so_far = np.cumsum([line.count(" ") + 1 for line in lines])
-    stops = np.searchsorted(so_far, ends, side="right").tolist()
-    return [list(lines[start:stop]) for start, stop in zip([0, *stops], stops, strict=False)]
+from wugbench.engine.vocabulary.months import LAST_MONTH, MONTHS
 
 
 def curve_pieces(lines: Sequence[str]) -> dict[int, list[str]]:
-    """The curve accumulator: piece m of 36 equal pieces of the cleaned text is month m's speech."""
-    total = sum(line.count(" ") + 1 for line in lines)
-    pieces = _cut(lines, np.arange(1, LAST_MONTH + 1) * total // LAST_MONTH)
-    return {month: pieces[month - 1] for month in MONTHS}
-
-
-def heard_pieces(lines: Sequence[str]) -> dict[int, list[str]]:
-    """The input accumulator: what is heard in each month from the first, while the text lasts."""
-    months = range(1, LAST_MONTH + 1)
-    pieces = _cut(lines, [words_heard(month) for month in months])
-    return {month: piece for month, piece in zip(months, pieces, strict=True) if piece}
+    """The curve accumulator says piece m of 36 in month m. Pieces are equal to within a line."""
+    so_far = np.cumsum([0, *(line.count(" ") + 1 for line in lines)])
+    ends = np.searchsorted(
+        so_far[1:], np.arange(LAST_MONTH + 1) * so_far[-1] // LAST_MONTH, "right"
+    )
+    return {month: list(lines[ends[month - 1] : ends[month]]) for month in MONTHS}
 
 
 def sampled_words(counts: Mapping[str, int], count: int, rng: np.random.Generator) -> list[str]:

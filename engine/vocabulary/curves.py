@@ -21,7 +21,7 @@ _REPLICATES = 200
 _FEWEST_CHILDREN = 3
 
 
-def is_known(totals: Floats, threshold: float) -> NDArray[np.bool_]:
+def is_known(totals: Floats, threshold: float | Floats) -> NDArray[np.bool_]:
     return totals > threshold + _ROUNDING
 
 

@@ -24,7 +24,9 @@ _STEPS = 200
 
 def logistic(slope: Floats, intercept: Floats, months: Floats) -> Floats:
     """Curves by months."""
-    return 1 / (1 + np.exp(-np.clip(slope[:, None] * months + intercept[:, None], -40, 40)))
+    logits = np.clip(slope[:, None] * months + intercept[:, None], -40, 40)
+    shares: Floats = 1 / (1 + np.exp(-logits))
+    return shares
 
 
 def fit_logistic(months: Sequence[int], curves: Floats) -> tuple[Floats, Floats]:
@@ -148,7 +150,7 @@ def sweep_thresholds(children: SpokenCurve, wordbank: Curve) -> Sweep | None:
     squared = np.zeros(len(THRESHOLDS))
     for month in months:
         totals = children.totals[month - FIRST_MONTH]
-        known = is_known(totals[:, None], THRESHOLDS).mean(axis=0)
+        known = is_known(totals[:, None], THRESHOLDS * 1.0).mean(axis=0)
         squared += (known - wordbank.at(month)) ** 2
     errors = np.sqrt(squared / len(months))
     near = THRESHOLDS[errors <= errors.min() + ABOUT_AS_GOOD]
@@ -167,7 +169,8 @@ def rank_correlation(month_known: Places, reported: Floats) -> tuple[float | Non
     ages = np.where(month_known == NEVER, math.inf, month_known)[both], reported[both]
     if len(ages[0]) < 3 or any(len(np.unique(values)) < 2 for values in ages):
         return None, int(both.sum())
-    return float(np.corrcoef([_ranks(values) for values in ages])[0, 1]), int(both.sum())
+    matrix = np.asarray(np.corrcoef([_ranks(values) for values in ages]))
+    return float(matrix[0, 1]), int(both.sum())
 
 
 def _ranks(values: Floats) -> Floats:

@@ -29,13 +29,15 @@ class Dictionary:
 @cache
 def english_dictionary() -> Dictionary:
     """pyspellchecker's words, with the British and nursery words that adults say to children."""
+    from importlib.metadata import version
+
     import spellchecker
 
     listed = spellchecker.SpellChecker().word_frequency.keys()
     words = {*clean_words(" ".join([*listed, *adult_counts()]).replace("_", " "))}
     words |= english.CONTRACTIONS | english.FUNCTION_WORDS | set(english.VARIANTS)
     return Dictionary(
-        f"pyspellchecker {spellchecker.__version__} and adult speech",
+        f"pyspellchecker {version('pyspellchecker')} and adult speech",
         frozenset(word for word in words if len(word) > 2) | english.SHORT_WORDS,
     )
 

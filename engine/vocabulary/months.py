@@ -1,4 +1,4 @@
-"""How much a child hears and says in each month of life (Liu et al., Machine-CDI)."""
+"""How much a child hears and says in each month of life."""
 
 import math
 from collections.abc import Sequence

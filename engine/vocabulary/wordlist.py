@@ -153,12 +153,11 @@ class WordList:
                 f"{self.months[-1]} months, not the production form's 16 to 30, so it may be "
                 f"another form or measure. {WHICH_EXPORT}"
             )
-        if lacking := [
-            w.name for w, row in zip(self.words, self.shares, strict=True) if np.isnan(row).any()
-        ]:
+        gaps = np.isnan(self.shares).any(axis=1)
+        if lacking := [word.name for word, gap in zip(self.words, gaps, strict=True) if gap]:
             notes.append(
-                f"{self.title} lacks proportions for some words ({len(lacking):,}: {some(lacking)}). "
-                "Parents' reports are averaged over the others."
+                f"{self.title} lacks proportions for some words ({len(lacking):,}: "
+                f"{some(lacking)}). Parents' reports are averaged over the others."
             )
         if 2 * len(self.words) < len(self.items):
             notes.append(

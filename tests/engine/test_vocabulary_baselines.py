@@ -7,11 +7,16 @@ from itertools import product
 import numpy as np
 import pytest
 
+from wugbench.engine.corpus.model import Voice
 from wugbench.engine.errors import WugbenchError
-from wugbench.engine.models.accumulators import curve_pieces, heard_pieces, sampled_words
+from wugbench.engine.models.accumulators import curve_pieces, sampled_words
 from wugbench.engine.models.crp import Crp, Speller, choose_alpha
+from wugbench.engine.vocabulary.baselines import input_accumulator
 from wugbench.engine.vocabulary.lengths import LengthTable, as_utterances
-from wugbench.engine.vocabulary.months import MONTHS
+from wugbench.engine.vocabulary.lists import Lists
+from wugbench.engine.vocabulary.months import MONTHS, words_heard
+from wugbench.engine.vocabulary.tokens import Tokens
+from wugbench.engine.vocabulary.wordlist import word_list_of
 
 WORDS = ["".join(letters) for letters in product("abcdefghijklmnopqrst", repeat=3)]
 
@@ -67,9 +72,14 @@ def test_piece_m_of_36_is_month_m():
     assert (pieces[6], pieces[36]) == (WORDS[10:12], WORDS[70:72])
 
 
-def test_input_is_heard_from_the_first_month():
-    pieces = heard_pieces([" ".join(["a"] * 1000)] * 2000)
-    assert {month: len(lines) for month, lines in pieces.items()} == {1: 833, 2: 833, 3: 334}
+def test_the_input_accumulator_counts_what_was_heard_while_the_corpus_lasts():
+    ids = np.zeros(words_heard(7), np.int32)
+    ids[: words_heard(6) + 50 : 100_000] = 1  # the 51st is the seventh month's first word
+    ids[-10:] = 1
+    first = np.zeros(1, np.int32)
+    corpus = Tokens(["la", "dog"], ids, first, first, [Voice("book")])
+    totals = input_accumulator(corpus, Lists(word_list_of("dog", "list")))[:, 0]
+    assert totals[:2].tolist() == [50, 61] and np.isnan(totals[2:]).all()
 
 
 @pytest.mark.parametrize("words", [0, 1, 7, 5000])

@@ -161,3 +161,18 @@ async def test_the_lines_of_text_that_is_not_stored():
         await ui.press("enter", "enter", "enter")
         assert "dog, lstm, 24 months: 2 lines" in ui.screen and "my dog-dog ran" in ui.screen
     assert not Path("wugbench.db").exists()
+
+
+async def test_a_finished_experiment_fills_the_growth_tab(workspace, shell):
+    Path("book.txt").write_text("The harbour was grey. A velvet lantern hung in the meadow. " * 300)
+    Path("e.toml").write_text('[grid]\nwords = [1000]\nmodels = ["accumulator"]\nscale = 0.1')
+    async with running() as ui:
+        await ui.press("5")
+        done = shell("experiment", "e.toml", "--corpus", "book.txt", "--children", "@c")
+        assert done.status == 0, done.err
+        await ui.press("5")
+        assert "experiment e" in ui.screen and "accumulator" in ui.screen
+        await ui.press("v", "6")
+        assert "sampling accumulator" in ui.screen
+        await ui.press("escape", "s", "1")
+        assert "accumulator" not in ui.screen and not ui.errors

@@ -112,7 +112,7 @@ def _shown(
         return [views.summary_table(study), plot], views.months_table(study), plot
     crowded = len(children) > _MOST_CHILDREN
     plot = views.growth_plot(study, [curve] if name else None)
-    parts = [
+    parts: list[RenderableType | None] = [
         views.coverage_table(study, curve),
         views.summary_table(study, study.main_curves if crowded else None),
         f"--show children lists all {len(children):,} children." * crowded,

@@ -214,7 +214,7 @@ class CdiTab(CdiBrowser):
         settings = CdiSettings.of(workspace)
 
         def toggle(name: str) -> None:
-            CdiSettings(**vars(settings) | {name: not getattr(settings, name)}).save(workspace)
+            settings.toggled(name).save(workspace)
             self.reload()
 
         choices = [

@@ -245,7 +245,8 @@ def growth_document(growth: Growth) -> dict[str, object]:
 
 
 def _curve_record(growth: Growth, curve: Curve) -> dict[str, object]:
-    record = {"name": curve.name, "kind": curve.kind, "months": curve.months, "known": curve.known}
+    record: dict[str, object] = {"name": curve.name, "kind": curve.kind}
+    record |= {"months": curve.months, "known": curve.known}
     if isinstance(curve, SpokenCurve):
         record |= {
             "low": curve.interval[0],
