@@ -1,7 +1,7 @@
 """Any SOURCE as counts of a list's words, with a stored corpus's corrections applied."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -10,9 +10,9 @@ from wugbench.annotations.cdi_audit import WordAudit
 from wugbench.annotations.cdi_corpus import cleaned_corpus
 from wugbench.annotations.cdi_rules import LAYER, workspace_list
 from wugbench.annotations.corpora import Corpus
-from wugbench.annotations.sources import Sources
+from wugbench.annotations.sources import Result, Sources
 from wugbench.annotations.workspace import Workspace
-from wugbench.engine.corpus.model import Voice
+from wugbench.engine.corpus.model import Document, Voice
 from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.progress import Progress, silent
 from wugbench.engine.vocabulary.forms import Matching
@@ -165,6 +165,18 @@ def _dated(tokens: Tokens, months: Sequence[int], source_of: Callable[[Voice], s
     return tokens
 
 
-def read_as_model(part: Sources | Reader | Corpus, progress: Progress) -> Tokens:
-    """All the words of a source as a model would read them."""
-    return join(part.map(partial(encode, split_compounds=True), progress))
+def map_kept(
+    sources: Sources, work: Callable[[list[Document]], Result], record: Record, progress: Progress
+) -> Iterator[Result]:
+    """`sources.map`, without the speech that the user has excluded."""
+    from wugbench.annotations.jobs import Kept
+
+    kept = Kept(sources)
+    yield from kept.map(work, progress)
+    record.add(sources)
+    record.corrections += kept.exclusions
+
+
+def read_as_model(sources: Sources, record: Record, progress: Progress) -> Tokens:
+    """All the words of the sources as a model would read them."""
+    return join(map_kept(sources, partial(encode, split_compounds=True), record, progress))

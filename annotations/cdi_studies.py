@@ -11,6 +11,7 @@ from wugbench.annotations.cdi_rules import vetoes
 from wugbench.annotations.cdi_sources import (
     ListOptions,
     Record,
+    map_kept,
     open_lists,
     read_as_model,
     source_namer,
@@ -71,8 +72,7 @@ def measure_growth(
     tally, heard = tally_sources(sources, lists, record, progress, months), {}
     rates = _reference(reference, lists, record, progress) if reference else None
     if accumulator:
-        tokens = read_as_model(accumulator, progress)
-        record.add(accumulator)
+        tokens = read_as_model(accumulator, record, progress)
         pieces = baselines.curve_accumulator(tokens, lists, some(list(accumulator.inputs)))
         tally = add_up([tally, pieces])
         heard[baselines.INPUT_ACCUMULATOR] = baselines.input_accumulator(tokens, lists)
@@ -124,8 +124,9 @@ def open_matcher(
         rates = _reference(reference, lists, record, progress)
     else:
         rates = frequencies.shipped_reference(lists.forms(for_text=False), lists.size)
-    counts = frequencies.corpus_counts(corpus.map(frequencies.count_spellings, progress))
-    record.add(corpus)
+    counts = frequencies.corpus_counts(
+        map_kept(corpus, frequencies.count_spellings, record, progress)
+    )
     human = dict(zip(lists.names(for_text=False), rates.per_million.tolist(), strict=True))
     return Matcher(human, counts, rates.name, record, _settings(options))
 
@@ -167,7 +168,7 @@ def measure_lexicon(
 ) -> Lexicon:
     """Each condition of the sources, the references and the sampling accumulator, at one size."""
     record, rng = Record(), np.random.default_rng(seed)
-    training = read_as_model(train, progress)
+    training = read_as_model(train, record, progress)
     if train_words and train_words > len(training.ids):
         raise WugbenchError(f"The training set has only {len(training.ids):,} words.")
     trained = training.ids[:train_words]
@@ -175,18 +176,21 @@ def measure_lexicon(
         raise WugbenchError("The training set has no words of the letters a to z.")
     texts: dict[str, tuple[Tokens, Ints]] = {}
     for part in sources.parts:
-        tokens, source_of = read_as_model(part, progress), source_namer(part)
+        alone = (
+            Sources(f"@{part.name}", None, sources.workspace)
+            if isinstance(part, Corpus)
+            else Sources(part)
+        )
+        tokens, source_of = read_as_model(alone, record, progress), source_namer(part)
         names = [voice.condition or source_of(voice) or "text" for voice in tokens.voices]
         for name in dict.fromkeys(names):
             label = f"{name} ({len(texts) + 1})" if name in texts else name
             texts[label] = tokens, tokens.said_by([each == name for each in names])
     for name, given in ((IN_DOMAIN, in_domain), (OUT_OF_DOMAIN, out_of_domain)):
         if given:
-            tokens = read_as_model(given, progress)
+            tokens = read_as_model(given, record, progress)
             adult = [voice.is_text or voice.is_adult for voice in tokens.voices]
             texts[name] = tokens, tokens.said_by(adult, rng if name == OUT_OF_DOMAIN else None)
-    for given in filter(None, (sources, train, in_domain, out_of_domain)):
-        record.add(given)
 
     lengths = {name: len(ids) for name, (_, ids) in texts.items()}
     size = lexicon.equal_size(len(trained), lengths, words)

@@ -157,6 +157,8 @@ def test_corrections_reach_the_stored_corpus_and_the_report(shell):
         ("cats", 2, 24, "added")
     ]
     shell("forms", "@c", "--exclude", "speaker:Bo")
+    trained = shell("lexicon", "c/Bo", "--train", "@c", "--json").json
+    assert (trained["training_tokens"], trained["provenance"]["corrections"]) == (3018, 1)
     shell("cdi", "--drop", "zebra")
     after = shell("growth", "@c", "--json").json
     assert (known(after), after["provenance"]["corrections"]) == ({24: pytest.approx(2 / 3)}, 4)
