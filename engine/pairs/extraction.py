@@ -203,8 +203,10 @@ def _read_phrases(stretches: list[_Stretch], rule: Rule) -> Iterator[tuple[_Stre
         likeliest = phrases[row.index(with_noun, 1)]
         head = at + likeliest.distance if with_noun > _WORTH_SUGGESTING else -1
         phrase = likeliest if with_noun > row[Phrase.NONE] else Phrase.NONE
+        # A compound is no pair by default either, so it casts no doubt on finding none.
+        confidence = row[phrase] + (0 if phrase else row[Phrase.COMPOUND])
         stretch = stretches[number]
-        yield stretch, stretch.pair(spans[number], at, member, phrase, head, row[phrase])
+        yield stretch, stretch.pair(spans[number], at, member, phrase, head, confidence)
 
 
 def _apply_to_nouns(stretch: _Stretch, sentence: Tagged, rule: Rule) -> Iterator[Candidate]:

@@ -5,6 +5,7 @@ WORK keeps the teacher's labels, so a second run needs no teacher and only train
 """
 
 import argparse
+import gc
 import logging
 import random
 from itertools import chain
@@ -20,7 +21,7 @@ from wugbench.engine.pairs.phrases import ARTICLES, room_after
 from wugbench.engine.pairs.treebanks import REGISTERS, Tree, gold, read_trees
 from wugbench.engine.pairs.vectors import WordVectors, word_vectors
 
-STRETCHES = (20_000, 25_000, 25_000)
+STRETCHES = (16_000, 18_000)
 """How many the teacher labels in each round."""
 
 _STUDENT_EPOCHS, _FINAL_EPOCHS = 3, 14
@@ -97,6 +98,7 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     log.setLevel(logging.INFO)
     try:
+        gc.set_threshold(100_000)  # the lessons are millions of small objects
         rebuild(**vars(parser.parse_args()))
     except WugbenchError as error:
         raise SystemExit(str(error)) from error

@@ -40,7 +40,7 @@ _OUTPUT = {
 _BATCH_TOKENS = 2000
 _LEARNING_RATE = 0.004
 _DROPOUT = 0.2
-_WEIGHT_DECAY = 0.15
+_WEIGHT_DECAY = 0.2
 _PHRASE_WEIGHT = 3.0
 _GAP = Word(GAP, UNKNOWN, UNKNOWN)
 
@@ -51,6 +51,7 @@ def new_pipeline(vectors: WordVectors, seed: int) -> Any:
     spacy.util.fix_random_seed(seed)
     nlp: Any = spacy.blank("en")
     nlp.meta.update(name="wugbench_tagger", version=VERSION, license="CC BY-SA 4.0")
+    nlp.meta["spacy_version"] = ">=3.8.0,<3.9.0"
     with numpy_blas():
         nlp.add_pipe("tok2vec", config={"model": _ENCODER})
         tagger = nlp.add_pipe("tagger", config={"model": _OUTPUT})
@@ -72,10 +73,11 @@ def train(
     report: Callable[[int, float], None],
 ) -> None:
     """Learn each round's lessons once. `report` gets the round's number and its mean loss."""
-    from thinc.api import Adam
+    from thinc.api import Adam, set_dropout_rate
 
     chance = random.Random(seed)
     optimizer = Adam(_LEARNING_RATE, beta2=0.99, L2=_WEIGHT_DECAY, use_averages=False)
+    set_dropout_rate(nlp.get_pipe("tok2vec").model.get_ref("encode"), _DROPOUT)
     speller = Speller(rounds[0], chance)
     total, done = sum(map(len, rounds)), 0
     for number, lessons in enumerate(rounds, 1):

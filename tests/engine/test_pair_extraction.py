@@ -49,7 +49,7 @@ def pairs(*arguments, **options):
         ("The dogs swam in the Thames.", ""),
         ("He lost the garden tools.", ""),
         ("He hid the dog's bone.", ""),
-        ("The dog’s barking again.", "the+dog"),
+        ("The dog’s in the garden.", "the+dog the+garden"),
         ("She had a long black coat.", ""),
         ("He is a well-known writer with a walking-stick.", "a+writer a+walking-stick"),
         ('They called it a "miracle" at once.', "a+miracle"),
