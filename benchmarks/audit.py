@@ -44,7 +44,7 @@ class Terminal:
         start, seen = time.perf_counter(), b""
         os.write(self._screen, keys.encode())
         while not re.search(pattern, text := _ESCAPES.sub("", seen.decode(errors="ignore"))):
-            if not select.select([self._screen], [], [], 120)[0]:
+            if not select.select([self._screen], [], [], 60)[0]:
                 self.process.kill()
                 raise SystemExit(f"{keys!r} did not draw {pattern!r}:\n{text[-2000:]}")
             seen += os.read(self._screen, 2**16)
@@ -69,14 +69,19 @@ class Terminal:
         self.process.wait()
 
 
-def build(workspace: Path, copies: int) -> None:
+def link_copies(folder: Path, copies: int, pattern: str = "*/*.cha") -> None:
+    """Manchester's files, linked once for each copy, whose children then count as others."""
     manchester = corpus("manchester")
+    for copy in range(copies):
+        for file in manchester.glob(pattern):
+            link = folder / f"{copy:02d}" / file.relative_to(manchester)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(file)
+
+
+def build(workspace: Path, copies: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for copy in range(copies):
-            for file in manchester.glob("*/*.cha"):
-                link = Path(folder, f"{copy:02d}", file.relative_to(manchester))
-                link.parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(file)
+        link_copies(Path(folder), copies)
         added = time_wugbench("add", folder, "--name", "big", "-w", workspace)
     print(f"{added.output.strip()} ({added.seconds:.0f} s, {added.peak_mb:.0f} MB)")
 

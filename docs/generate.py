@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -89,7 +90,8 @@ async def screenshot() -> str:
             await pilot.press(key)
         app.say(ABOUT)
         await pilot.pause()
-        return app.export_screenshot()
+        svg = re.sub(r"@font-face {.*?}", "", app.export_screenshot(), flags=re.DOTALL)
+        return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
 if __name__ == "__main__":

@@ -13,9 +13,7 @@ Name = Annotated[str, typer.Argument(metavar="@NAME", show_default=False)]
 
 
 def add(
-    paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help="Files, folders, zips, or -.")
-    ],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Files, folders, zips, or -.")],
     name: Annotated[
         str | None, typer.Option(help="Its name, used as @name. Default: the path's name.")
     ] = None,

@@ -31,7 +31,7 @@ def _check_out(path: Path | None) -> Path | None:
 Sources = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="SOURCE...",
+        metavar="SOURCE",
         help="Files, folders, zips, run folders, @name, or - for standard input.",
         show_default=False,
     ),
