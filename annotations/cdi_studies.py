@@ -18,6 +18,7 @@ from wugbench.annotations.cdi_sources import (
     tally_sources,
     workspace_among,
 )
+from wugbench.annotations.corpora import Corpus
 from wugbench.annotations.sources import Sources
 from wugbench.engine.corpus.notes import some
 from wugbench.engine.errors import WugbenchError
