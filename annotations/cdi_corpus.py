@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from wugbench.annotations.corpora import Corpus, Line, Token
-from wugbench.annotations.database import position, span
+from wugbench.annotations.database import Database, position, span
 from wugbench.engine.corpus.words import TOKEN
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.progress import Progress, silent
@@ -17,6 +17,28 @@ from wugbench.engine.vocabulary.tokens import Places, Tokens, encode, join
 _TOKENS_A_PART = 2_000_000
 
 
+class TokenWriter:
+    """Stores a corpus's consecutive batches, joined, since small parts would repeat their types."""
+
+    def __init__(self, db: Database, corpus: int) -> None:
+        self._db, self._corpus, self._parts = db, corpus, 0
+        self._waiting: list[Tokens] = []
+
+    def write(self, batch: Tokens) -> None:
+        self._waiting.append(batch)
+        if sum(len(each.ids) for each in self._waiting) > _TOKENS_A_PART:
+            self.finish()
+
+    def finish(self) -> None:
+        part, self._waiting = join(self._waiting), []
+        packed = (a.astype("<i4").tobytes() for a in (part.ids, part.starts, part.run_voice))
+        self._db.rows(
+            "INSERT INTO cdi_tokens VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [self._corpus, self._parts, " ".join(part.types), *packed, len(part.voices)],
+        )
+        self._parts += 1
+
+
 class CleanedCorpus:
     """A place is an index into `tokens`. Utterance n of the corpus is run n."""
 
@@ -24,10 +46,16 @@ class CleanedCorpus:
         self.corpus = corpus
         self.tokens = join(self._stored_parts())
         if not self.tokens.voices:
-            parts = list(_larger(corpus.map(encode, progress)))
-            with suppress(WugbenchError):  # a workspace that is read-only or full is only slower
-                self._store(parts)
+            parts = list(corpus.map(encode, progress))
             self.tokens = join(parts)
+            # A workspace that is read-only or full is only slower.
+            with suppress(WugbenchError), corpus.db.writing():
+                corpus.check_current()
+                corpus.db.rows("DELETE FROM cdi_tokens WHERE corpus = ?", [corpus.id])
+                writer = TokenWriter(corpus.db, corpus.id)
+                for part in parts:
+                    writer.write(part)
+                writer.finish()
         self._tags: dict[int, list[str]] = {}
 
     def _stored_parts(self) -> Iterator[Tokens]:
@@ -46,19 +74,6 @@ class CleanedCorpus:
             own = list(corpus.voices[first : first + voices])
             yield Tokens(types.split(), ids, starts, run_voice, own)
             first += voices
-
-    def _store(self, parts: list[Tokens]) -> None:
-        rows = (
-            (
-                *(self.corpus.id, number, " ".join(part.types)),
-                *(a.astype("<i4").tobytes() for a in (part.ids, part.starts, part.run_voice)),
-                len(part.voices),
-            )
-            for number, part in enumerate(parts)
-        )
-        with self.corpus.db.writing():
-            self.corpus.check_current()
-            self.corpus.db.each("INSERT OR IGNORE INTO cdi_tokens VALUES (?,?,?,?,?,?,?)", rows)
 
     def token_at(self, place: int) -> Token:
         line = int(self.tokens.runs_at(np.array([place]))[0])
@@ -116,18 +131,6 @@ def cleaned_corpus(corpus: Corpus, progress: Progress = silent) -> CleanedCorpus
         _recent.clear()
         _recent[corpus] = cleaned
     return cleaned
-
-
-def _larger(parts: Iterator[Tokens]) -> Iterator[Tokens]:
-    """Small parts would each repeat the common types."""
-    waiting: list[Tokens] = []
-    for part in parts:
-        waiting.append(part)
-        if sum(len(each.ids) for each in waiting) > _TOKENS_A_PART:
-            yield join(waiting)
-            waiting = []
-    if waiting:
-        yield join(waiting)
 
 
 def _tagged(lines: list[Line]) -> dict[int, list[str]]:

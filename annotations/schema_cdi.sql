@@ -1,4 +1,4 @@
--- Both tables are caches: they are filled on first use, and may be emptied at any time.
+-- Both tables are caches: they may be emptied at any time, and are filled again on use.
 
 -- A corpus's cleaned words, as packed arrays, in consecutive parts.
 CREATE TABLE cdi_tokens (

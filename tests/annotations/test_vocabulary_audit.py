@@ -199,6 +199,7 @@ def test_blind_judgements_give_kappa(workspace):
 
 
 def test_the_stored_words_equal_freshly_cleaned_ones(workspace):
+    workspace.db.rows("DELETE FROM cdi_tokens")
     fresh, stored = (CleanedCorpus(workspace.corpus("c")).tokens for _ in range(2))
     assert (fresh.types, fresh.voices) == (stored.types, stored.voices)
     for name in ("ids", "starts", "run_voice"):
