@@ -208,4 +208,6 @@ def measure_lexicon(
             "missing rate against the sampling accumulator's."
         )
     settings = {"words": size, "train_words": len(trained)}
-    return Lexicon(rates, record.notes, Provenance(record.inputs, None, settings, seed))
+    return Lexicon(
+        rates, record.notes, Provenance(record.inputs, None, settings, seed, record.corrections)
+    )

@@ -92,7 +92,6 @@ def test_a_rejection_does_not_follow_a_form_to_a_list_where_it_is_a_word(workspa
         ("before:.", 3),
         ("after:my before:my", 3),
         ("folder:Ada", 1),
-        ("tag:-noun", 2),
         ("after:zebra", 4),
     ],
 )
@@ -101,6 +100,24 @@ def test_a_rule_covers_what_its_preview_counts(workspace, terms, left):
     assert len(review(audit).scored(audit.reach("can", context))) == 4 - left
     audit.judge_form("can", None, context)
     assert counts(audit)["can"] == counts(audit_of(workspace))["can"] == left
+
+
+def test_the_tagger_tells_the_modal(workspace):
+    audit = audit_of(workspace)
+    modal = review(audit).queue(form="can", order="text")[0]
+    assert modal in audit.reach("can", Context(tag="Modal"))
+
+
+def test_each_line_is_tagged_once_and_its_tags_follow_the_cleaned_words(workspace, monkeypatch):
+    def by_the_word_before(sentences):
+        return [["NN" if w in ("a", "my") else "MD" for w in ["", *s[:-1]]] for s in sentences]
+
+    monkeypatch.setattr("wugbench.engine.pairs.tagging.tag_words", by_the_word_before)
+    audit = audit_of(workspace)
+    assert len(audit.reach("dog", Context(tag="MD"))) == 1
+    audit.judge_form("can", None, Context(tag="-noun"))
+    monkeypatch.delattr("wugbench.engine.pairs.tagging.tag_words")
+    assert counts(audit)["can"] == counts(audit_of(Workspace("wugbench.db")))["can"] == 2
 
 
 def test_a_token_outranks_a_context_which_outranks_the_form(workspace):
