@@ -18,9 +18,9 @@ BASIS = "CPU times are from measured throughput. The H100's is assumed, and unme
 # Each pair is for one H100 and for one CPU core.
 _START_SECONDS = (20.0, 5.0)
 _TRAINING_FLOPS = {
-    ("lstm", "fast"): (150e12, 45e9),
+    ("lstm", "fast"): (150e12, 40e9),
     ("lstm", "paper"): (25e12, 47e9),
-    ("transformer", "fast"): (200e12, 51e9),
+    ("transformer", "fast"): (200e12, 40e9),
     ("transformer", "paper"): (200e12, 5e9),
 }
 # As if every character were run, though the sampler shares prefixes. Keyed by `prompted`.

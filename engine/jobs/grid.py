@@ -94,11 +94,11 @@ class Grid:
     @property
     def label(self) -> str:
         """What every result must be read with."""
-        short = " cut short by max_updates" if self.max_updates else ""
+        short = "shortened " if self.max_updates else ""
         sizes = ", ".join(f"{words:,}" for words in self.words)
-        months = ", standing in for months by first_months" if self.first_months else ""
+        months = ", with months set by the file" if self.first_months else ""
         return (
-            f"{self.size} models, {self.recipe} recipe{short}, scale {self.scale:g}, seed "
+            f"{self.size} models, {short}{self.recipe} recipe, scale {self.scale:g}, seed "
             f"{self.seed}; trained on {sizes} words{months}"
         )
 

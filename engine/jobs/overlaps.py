@@ -39,6 +39,12 @@ class MonthOverlap:
         return self.overlap / self.conditional if self.conditional else None
 
 
+def overall_ratio(months: list[MonthOverlap]) -> float | None:
+    """O/C over the nouns of all these months, which is far steadier than any one month's."""
+    expected = sum(month.conditional * month.nouns for month in months)
+    return sum(month.overlap * month.nouns for month in months) / expected if expected else None
+
+
 def children_overlap(table: PairTable) -> list[MonthOverlap]:
     if not any(voice.role == TARGET_CHILD for voice in table.voices):
         return []

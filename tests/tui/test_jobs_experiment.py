@@ -7,6 +7,7 @@ from jobs_support import NOUNS, sentences, stop_all
 
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs.grid import experiment_file, load_experiment
+from wugbench.engine.jobs.overlaps import MonthOverlap, overall_ratio
 
 GRID = """
 [data]
@@ -71,6 +72,11 @@ def test_mistakes_in_an_experiment_file_are_named(old, new, complaint):
     Path("e.toml").write_text(GRID.replace(old, new))
     with pytest.raises(WugbenchError, match=f"e.toml: .*{complaint}"):
         load_experiment(Path("e.toml"))
+
+
+def test_overall_overlap_weighs_months_by_their_nouns():
+    months = [MonthOverlap("x", 6, 1, 20, 10, 0.1, 0.2), MonthOverlap("x", 7, 1, 60, 30, 0.3, 0.2)]
+    assert overall_ratio(months) == pytest.approx((1 + 9) / (2 + 6))
 
 
 def counted_by_hand(folder, condition):

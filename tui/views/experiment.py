@@ -10,7 +10,7 @@ from rich.console import RenderableType
 from wugbench.engine.jobs.estimate import BASIS, Cost, total_seconds
 from wugbench.engine.jobs.folder import Run
 from wugbench.engine.jobs.grid import Grid
-from wugbench.engine.jobs.overlaps import MonthOverlap
+from wugbench.engine.jobs.overlaps import MonthOverlap, overall_ratio
 from wugbench.engine.jobs.registry import family
 from wugbench.engine.jobs.results import Results
 from wugbench.tui.views import growth as growth_views
@@ -85,19 +85,22 @@ def overlap_summary(results: Results) -> Table:
     columns = [
         Column("speaker"),
         *(Column(str(month), ".2f") for month in _LANDMARKS),
+        Column("all", ".2f"),
         Column("pairs", ",.0f"),
     ]
     rows = [
         (
             name,
             *({row.month: row.ratio for row in own}.get(month) for month in _LANDMARKS),
+            overall_ratio(own),
             fmean(row.pairs / row.speakers for row in own),
         )
         for name, own in _by_name(results).items()
     ]
     caption = (
         "1 is a free choice at the usual bias. Each child is measured alone; pairs is the mean "
-        f"in a speaker's month. Months with under {_FEWEST_PAIRS} pairs are left out."
+        f"in a speaker's month. Months with under {_FEWEST_PAIRS} pairs are left out, and the "
+        "rest are noisy."
     )
     return Table("Determiner overlap (O/C), by month of age", columns, rows, caption)
 
@@ -114,11 +117,14 @@ def overlap_table(results: Results) -> Table:
 
 
 def overlap_plot(results: Results) -> Plot:
+    def around(month: int, own: list[MonthOverlap]) -> float | None:
+        return overall_ratio([row for row in own if abs(row.month - month) <= 1])
+
     series = [
-        Series(name, [row.month for row in own], [row.ratio for row in own])
+        Series(name, [row.month for row in own], [around(row.month, own) for row in own])
         for name, own in _by_name(results).items()
     ]
-    return Plot("Determiner overlap", "month of age", "O/C", series)
+    return Plot("Determiner overlap", "month of age", "O/C over three months", series)
 
 
 def samples_table(results: Results) -> Table:
@@ -154,7 +160,7 @@ def saved_views(results: Results) -> dict[str, tuple[Table, Plot]]:
         "lexicon": (rates_table(results.lexicon), rates_plot(results.lexicon)),
         "overlap": (overlap_table(results), overlap_plot(results)),
     }
-    brief = label.partition(";")[0]
+    brief = label.partition(", seed")[0]
     return {
         name: (
             replace(table, caption=f"{table.caption} {_sentence(label)}.".strip()),
