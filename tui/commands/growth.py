@@ -71,7 +71,9 @@ def growth(
             progress=progress,
         )
     parts, table, plot = (
-        _shown(study, show, curve, word) if out or not as_json else ([], None, None)
+        _shown(study, show, curve, word, saving=bool(out))
+        if out or not as_json
+        else ([], None, None)
     )
     output.deliver(
         views.growth_document(study) if as_json else None,
@@ -85,7 +87,7 @@ def growth(
 
 
 def _shown(
-    study: Growth, show: Show, name: str, word: str
+    study: Growth, show: Show, name: str, word: str, *, saving: bool
 ) -> tuple[list[RenderableType | None], Table | None, Plot | None]:
     """What to print, and the table and the figure for `--out`."""
     curve = study.spoken_curve(name)
@@ -107,9 +109,10 @@ def _shown(
             raise WugbenchError("A sweep needs children, and Wordbank's reports for their ages.")
         return [plot, views.threshold_sentence(study)], detail.sweep_table(study), plot
     children = [each for each in study.curves if each.kind == "child"]
+    table = views.months_table(study) if saving else None
     if show == "children":
         plot = views.growth_plot(study, children or [curve])
-        return [views.summary_table(study), plot], views.months_table(study), plot
+        return [views.summary_table(study), plot], table, plot
     crowded = len(children) > _MOST_CHILDREN
     plot = views.growth_plot(study, [curve] if name else None)
     parts: list[RenderableType | None] = [
@@ -121,4 +124,4 @@ def _shown(
         views.bands_summary(study),
         views.unmatched_sentence(study),
     ]
-    return parts, views.months_table(study), plot
+    return parts, table, plot

@@ -182,7 +182,9 @@ class GrowthTab(Tab):
         growth, curve = studied.growth, self.curve
         fitted = " (fitted)" * (growth.scoring.threshold == "fit")
         title = studied.results.grid.label if studied.results else growth.lists.human.title
-        heading = f"{studied.subject.title}   threshold {growth.threshold:g}{fitted}   {title}"
+        switches = "".join(f", {name}" for name, on in vars(growth.lists.matching).items() if on)
+        scoring = f"threshold {growth.threshold:g}{fitted}{switches}"
+        heading = f"{studied.subject.title}   {scoring}   {title}"
         self._status.update(plain(heading), layout=False)
         self._coverage.update(plain(views.coverage_sentence(self.spoken)), layout=False)
         if self.trail:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from wugbench.engine.vocabulary.coverage import month_spans
 from wugbench.engine.vocabulary.curves import DEFAULT_THRESHOLD, Curve, SpokenCurve
 from wugbench.engine.vocabulary.growth import CONSTANT_SPEAKER, Growth
 from wugbench.engine.vocabulary.months import FIRST_MONTH, LAST_MONTH, MONTHS
+from wugbench.engine.vocabulary.wordlist import STARTER_TITLE
 from wugbench.tui.views.plot import Plot, Series, sparkline
 from wugbench.tui.views.table import Column, Table
 
@@ -145,13 +147,12 @@ def months_table(growth: Growth) -> Table:
 
 def series_of(curve: Curve, *, interval: bool) -> Series:
     known = curve.known.tolist()
-    if curve.name == CONSTANT_SPEAKER:
-        return Series(curve.name, curve.months, known, "guide")
-    if interval and isinstance(curve, SpokenCurve):
-        return Series(
-            curve.name, curve.months, known, "line", *(a.tolist() for a in curve.interval)
-        )
-    return Series(curve.name, curve.months, known)
+    if not isinstance(curve, SpokenCurve):
+        kind: Literal["guide", "line"] = "guide" if curve.name == CONSTANT_SPEAKER else "line"
+        return Series(curve.name, curve.months, known, kind)
+    limits = [end.tolist() for end in curve.interval] if interval else []
+    name = curve.name + " (lower bound)" * curve.lower_bound
+    return Series(name, curve.months, known, "line", *limits)
 
 
 def growth_plot(
@@ -162,10 +163,9 @@ def growth_plot(
     for always in filter(None, (growth.wordbank, growth.curve(CONSTANT_SPEAKER))):
         chosen += [always] * all(curve is not always for curve in chosen)
     series = [series_of(c, interval=intervals and len(chosen) <= _MOST_PLOTTED) for c in chosen]
-    ages = (FIRST_MONTH, LAST_MONTH)
-    return Plot(
-        "Vocabulary growth", "month of age", "share known", series, x_range=ages, y_range=(0, 1)
-    )
+    ages, starter = (FIRST_MONTH, LAST_MONTH), growth.lists.human.title == STARTER_TITLE
+    title = "Vocabulary growth" + f", {STARTER_TITLE}" * starter
+    return Plot(title, "month of age", "share known", series, x_range=ages, y_range=(0, 1))
 
 
 def _month_80(band: fits.Band) -> str:

@@ -51,7 +51,7 @@ def items_table(
             return f"dropped: {item.dropped}"
         if item.word in silent:
             return "matches nothing"
-        return f"one word with {senses[item.word] - 1} more" if senses[item.word] > 1 else ""
+        return f"has {senses[item.word]} senses" if senses[item.word] > 1 else ""
 
     columns = [Column("item"), Column("category", spare=1), Column("forms"), Column("note")]
     rows = [
