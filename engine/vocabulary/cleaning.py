@@ -58,9 +58,9 @@ def clean_words(text: str) -> list[str]:
     return _letters(text, _DELETED).decode().split()
 
 
-def spellings(text: str) -> list[str]:
-    """The words of prose with their capitals and apostrophes, which tell Bill from bill."""
-    return _ascii(text).translate(_SPACED, _DELETED_IN_SPELLINGS).decode().split()
+def spellings(text: str) -> bytes:
+    """Prose cleaned of all but its capitals and apostrophes, which tell Bill from bill."""
+    return _ascii(text).translate(_SPACED, _DELETED_IN_SPELLINGS)
 
 
 def clean_block(texts: Sequence[str], *, transcript: bool) -> bytes:

@@ -150,7 +150,7 @@ def sweep_thresholds(children: SpokenCurve, wordbank: Curve) -> Sweep | None:
     squared = np.zeros(len(THRESHOLDS))
     for month in months:
         totals = children.totals[month - FIRST_MONTH]
-        known = is_known(totals[:, None], THRESHOLDS * 1.0).mean(axis=0)
+        known = is_known(totals[:, None], THRESHOLDS.astype(np.float64)).mean(axis=0)
         squared += (known - wordbank.at(month)) ** 2
     errors = np.sqrt(squared / len(months))
     near = THRESHOLDS[errors <= errors.min() + ABOUT_AS_GOOD]

@@ -153,7 +153,7 @@ class WordList:
                 f"{self.months[-1]} months, not the production form's 16 to 30, so it may be "
                 f"another form or measure. {WHICH_EXPORT}"
             )
-        gaps = np.isnan(self.shares).any(axis=1)
+        gaps = np.isnan(self.shares).sum(axis=1)
         if lacking := [word.name for word, gap in zip(self.words, gaps, strict=True) if gap]:
             notes.append(
                 f"{self.title} lacks proportions for some words ({len(lacking):,}: "

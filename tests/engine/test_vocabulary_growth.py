@@ -13,10 +13,12 @@ from scipy.stats import spearmanr
 from wugbench.engine.corpus.model import TARGET_CHILD, Voice
 from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.errors import WugbenchError
+from wugbench.engine.models.accumulators import sampled_words
+from wugbench.engine.models.crp import Crp
 from wugbench.engine.vocabulary import fits, lexicon
 from wugbench.engine.vocabulary.curves import Curve, baseline, steady_totals
 from wugbench.engine.vocabulary.forms import Matching
-from wugbench.engine.vocabulary.frequencies import corpus_counts, count_spellings
+from wugbench.engine.vocabulary.frequencies import corpus_counts, count_spellings, count_words
 from wugbench.engine.vocabulary.growth import Scoring, study_growth
 from wugbench.engine.vocabulary.lists import Lists
 from wugbench.engine.vocabulary.matching import MachineList, Pair, assign, match_lists
@@ -225,6 +227,11 @@ def test_the_assignment_is_optimal(targets, pool):
     )
 
 
+@given(st.lists(st.text("aB' \n", max_size=12)).map("".join))
+def test_packed_counting_equals_a_counter(text):
+    assert count_words(text.encode()) == Counter(text.split())
+
+
 def test_the_machine_list_has_content_words_only_and_obeys_a_veto():
     text = "the Bill she'll don't th zorp " * 10 + "harbour " * 7 + "bill shell meadow velvet"
     corpus = corpus_counts(Reader.of_text(text, "a.txt").map(count_spellings))
@@ -296,5 +303,19 @@ def test_manchester_gives_the_reference_figures(real_data):
         assert found.correlation(children)[0] == pytest.approx(0.47, abs=0.02)
         alone = [c.at(30) for c in found.curves if c.kind == "child" and c.at(30)]
         assert np.mean(alone) == pytest.approx(0.48, abs=0.01)
+    books = corpus_counts(Reader([real_data("books-2")]).map(count_spellings))
+    human = dict(zip(paper.words_of(paper.curves[0]), paper.reference.per_million, strict=True))
+    assert match_lists(human, books, filtered=False).mean_difference <= 0.002
+    assert match_lists(human, books).mean_difference <= 0.02
     wide = study(Matching(True, True, True), "keep")
     assert wide.correlation(wide.curves[0])[0] == pytest.approx(0.55, abs=0.02)
+
+
+def test_books_give_the_reference_lexical_rates(real_data):
+    size, rng = 3_400_000, np.random.default_rng(0)
+    tokens = join(Reader([real_data("books-1")]).map(encode))
+    training = tokens.counts(tokens.ids[:size])
+    sampled = lexicon.measure(training, Counter(sampled_words(training, size, rng)))
+    coined = lexicon.measure(training, Counter(Crp.fit(training, 80_000).draw(size, rng)))
+    assert (sampled.missing, sampled.oov) == (pytest.approx(0.14, abs=0.02), 0)
+    assert (coined.missing, coined.oov) == pytest.approx((0.21, 0.49), abs=0.02)
