@@ -318,4 +318,6 @@ def test_books_give_the_reference_lexical_rates(real_data):
     sampled = lexicon.measure(training, Counter(sampled_words(training, size, rng)))
     coined = lexicon.measure(training, Counter(Crp.fit(training, 80_000).draw(size, rng)))
     assert (sampled.missing, sampled.oov) == (pytest.approx(0.14, abs=0.02), 0)
-    assert (coined.missing, coined.oov) == pytest.approx((0.21, 0.49), abs=0.02)
+    assert coined.missing == pytest.approx(np.mean([0.5**c for c in training.values()]), abs=0.01)
+    # Which books are taken moves the share of new types, and these have few types of their own.
+    assert (coined.missing, coined.oov) == pytest.approx((0.21, 0.49), abs=0.03)
