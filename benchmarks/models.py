@@ -5,7 +5,6 @@ lines, it needs only torch, numpy and safetensors.
 """
 
 import argparse
-import itertools
 import tempfile
 import time
 from dataclasses import replace
@@ -33,12 +32,16 @@ PEAK_FLOPS = {"H100 80GB HBM3": 989e12, "H200": 989e12, "A100": 312e12, "A40": 1
 """Dense 16-bit rates from the maker's data sheets."""
 
 
-def timed(work, *arguments, **options):
-    def now():
-        if torch.accelerator.is_available():
-            torch.accelerator.synchronize()
-        return time.perf_counter()
+def now():
+    """With one thread and no GPU, processor time, which other programs disturb less."""
+    if torch.accelerator.is_available():
+        torch.accelerator.synchronize()
+    elif torch.get_num_threads() == 1:
+        return time.process_time()
+    return time.perf_counter()
 
+
+def timed(work, *arguments, **options):
     start = now()
     result = work(*arguments, **options)
     return now() - start, result
@@ -92,8 +95,9 @@ def race_training(symbols, settings, device, seconds):
     plain_rate = pace(plain, seconds)
     show_pace("plain loop, paper recipe", plain_rate, shape, paper, device)
     trainer = Trainer(symbols, shape, paper, 0, device)
-    trainer.compile_if_long()
-    show_pace("wugbench, paper recipe", pace(trainer, seconds / 5), shape, paper, device)
+    if device.type == "cuda":  # elsewhere, our paper recipe is the plain loop
+        trainer.compile_if_long()
+        show_pace("wugbench, paper recipe", pace(trainer, seconds / 5), shape, paper, device)
     goal, _ = bits_per_char(plain.network.eval(), trainer.held_out, paper.context, limit)
     fast = plan(settings, len(symbols))
     trainer = Trainer(symbols, shape, fast, 0, device)
@@ -108,17 +112,18 @@ def race_training(symbols, settings, device, seconds):
         f"  plain loop: {goal:.3f} bits in {plain_seconds:.1f} s; "
         f"fast recipe: {bits:.3f} in {spent:.1f} s; {plain_seconds / spent:.1f}x"
     )
-    return plain_rate
+    hours = paper.warmup * paper.batch / plain_rate / 3600
+    print(f"  the plain loop made {plain.update:,} updates; its warm-up alone takes {hours:.3g} h")
 
 
 def best_peer(kind, network, lengths, prompts):
     """The peer at the precision, and then the batch size, at which it is quickest."""
     cuda = network.output.weight.is_cuda
-    batches = (2048, 8192, 32768) if cuda else (64, 256, 1024)
+    batches = (2048, 8192, 32768) if cuda else (128, 512, 2048)
 
-    def seconds(peer, step):
+    def seconds(peer):
         peer.generate(np.ones(4, np.int64), 1.0, prompts and prompts[:4])
-        return timed(peer.generate, lengths[::step], 1.0, prompts and prompts[::step])[0]
+        return timed(peer.generate, lengths, 1.0, prompts)[0]
 
     first_months = slice(batches[1] if cuda else 32)
     dtypes = [torch.float32, torch.bfloat16, torch.float16]
@@ -128,7 +133,7 @@ def best_peer(kind, network, lengths, prompts):
         for peer in trials
     ]
     dtype = dtypes[np.argmin(spent)]
-    peer = min((kind(network, dtype, batch) for batch in batches), key=lambda p: seconds(p, 1))
+    peer = min((kind(network, dtype, batch) for batch in batches), key=seconds)
     return peer, f"{str(dtype).removeprefix('torch.')} x {peer.batch}"
 
 
@@ -172,48 +177,56 @@ def options():
     parser.add_argument("--device", default="auto")
     parser.add_argument("--size", choices=SIZES)
     parser.add_argument("--model", choices=MODELS, action="append")
-    parser.add_argument("--seconds", type=float, default=30, help="for the plain training loop")
+    parser.add_argument("--only", choices=("training", "generation"))
+    parser.add_argument("--seconds", type=float, default=20, help="for the plain training loop")
     parser.add_argument("--updates", type=int, help="for the model that generates")
     parser.add_argument("--words", type=int, help="generated in each condition")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the models")
     parser.add_argument("--full", action="store_true", help="also run the paper recipe to its end")
     return parser.parse_args()
 
 
-def main():
-    given = options()
+def trained(lines, settings, folder, device):
+    path = folder / f"{settings.model}-{settings.size}-{settings.recipe}.safetensors"
+    result = train(lines, settings, path, device=device)
+    print(
+        f"  {settings.recipe} recipe, {result.updates:,} updates: "
+        f"{result.bits_per_char:.4f} bits in {result.seconds:.0f} s"
+    )
+    return result, load_model(path, device).network
+
+
+def main(given, folder):
     device = choose_device(given.device)
     cuda = device.type == "cuda"
     lines, other_books = read_books(given.text)
     symbols = pack(lines)
-    lengths = child_lengths(given.words or (200_000 if cuda else 5_000))
+    lengths = child_lengths(given.words or (200_000 if cuda else 4_000))
     prompts = choose_prompts(other_books, lines, (), len(lengths), 0)
     print(f"{describe(device)}, torch {torch.__version__}, {torch.get_num_threads()} threads")
     print(f"{len(symbols):,} characters of text; {lengths.sum():,} words in each condition")
     for model in given.model or MODELS:
         settings = Settings(model, given.size or ("paper" if cuda else "small"))
         print(f"\n{model}, {settings.size} size")
-        plain_rate = race_training(symbols, settings, device, given.seconds)
-        updates = given.updates or (None if cuda or given.full else 1000)
-        runs = [replace(settings, max_updates=updates), replace(settings, recipe="paper")]
-        with tempfile.TemporaryDirectory() as folder:
-            results = [
-                train(lines, run, Path(folder, run.recipe), device=given.device)
-                for run in itertools.islice(runs, 1 + given.full)
-            ]
-            network = load_model(Path(folder, "fast"), given.device).network
-        for run, result in zip(runs, results, strict=False):
-            print(
-                f"  {run.recipe} recipe, {result.updates:,} updates: "
-                f"{result.bits_per_char:.4f} bits in {result.seconds:.0f} s"
-            )
+        if given.only != "generation":
+            race_training(symbols, settings, device, given.seconds)
         if given.full:
-            print(f"  the plain loop would need {results[1].characters / plain_rate:.0f} s")
-        kinds = [PlainLoop, DroppingLoop]
-        if model == "transformer" and find_spec("transformers"):
-            kinds.append(TransformersGenerate)
-        words_per_second = race_generation(network, lengths, prompts, kinds)
-        show_grid(settings, results[0].chars_per_second, words_per_second)
+            trained(lines, replace(settings, recipe="paper"), folder, given.device)
+        if given.only == "training" and not given.full:
+            continue
+        updates = given.updates or (None if cuda or given.full else 500)
+        result, network = trained(
+            lines, replace(settings, max_updates=updates), folder, given.device
+        )
+        if given.only != "training":
+            kinds = [PlainLoop, DroppingLoop]
+            if model == "transformer" and find_spec("transformers"):
+                kinds.append(TransformersGenerate)
+            words_per_second = race_generation(network, lengths, prompts, kinds)
+            show_grid(settings, result.chars_per_second, words_per_second)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        arguments = options()
+        main(arguments, arguments.keep or Path(scratch))

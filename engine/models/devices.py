@@ -1,5 +1,6 @@
 """Choosing a device, and what differs between devices."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,10 +46,15 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast("cuda", torch.bfloat16 if wide else torch.float16, cache_enabled=False)
 
 
+def tuned(device: torch.device) -> bool:
+    """Whether CUDA graphs and compiled kernels may be used."""
+    return device.type == "cuda" and not os.environ.get("WUGBENCH_PLAIN_CUDA")
+
+
 @cache
 def can_compile(device: torch.device) -> bool:
     """Whether Triton works here. It needs a C compiler, which some GPU nodes lack."""
-    if device.type != "cuda":
+    if not tuned(device):
         return False
     try:
         from wugbench.engine.models import kernels

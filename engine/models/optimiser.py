@@ -1,6 +1,7 @@
 """Adam, joined in the fast recipe by Muon. No step reads the host, so a CUDA graph can hold it."""
 
 import math
+import warnings
 from collections import defaultdict
 
 import torch
@@ -60,7 +61,9 @@ class Optimiser:
 
     @torch.no_grad()
     def step(self) -> None:
-        self.adam.step()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*capturable=True")  # the updates before capture
+            self.adam.step()
         rate = self.rate * (self.recipe.matrix_rate / self.recipe.rate)
         for name, matrices in self.stacks.items():
             gradients = torch.stack([m.grad for m in matrices if m.grad is not None])

@@ -1,6 +1,5 @@
 """One network learning one text: its batches, updates and validation."""
 
-import warnings
 from functools import lru_cache
 
 import numpy as np
@@ -8,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from wugbench.engine.models.devices import can_compile, mixed_precision
+from wugbench.engine.models.devices import can_compile, mixed_precision, tuned
 from wugbench.engine.models.networks import Network, Transformer, build, surprisal
 from wugbench.engine.models.optimiser import Optimiser
 from wugbench.engine.models.settings import Recipe, Shape, training_characters
@@ -43,7 +42,7 @@ def bits_per_char(
 
 
 class Trainer:
-    """Everything random in an update follows from the seed and the update's number."""
+    """An update's batch, and on a CPU its dropout, follow from the seed and its number."""
 
     def __init__(
         self,
@@ -68,7 +67,7 @@ class Trainer:
         self._average_share = torch.zeros((), device=device)
         self._loss = torch.zeros((), device=device)
         self._graph: torch.cuda.CUDAGraph | None = None
-        self._eager_updates = 0
+        self._updates_made = 0
 
     def compile_if_long(self, seconds: float | None = None) -> None:
         """Fuse the Transformer's blocks. They are alike, so one compilation serves them all."""
@@ -84,12 +83,15 @@ class Trainer:
         self._starts.copy_(self._epoch_starts(epoch)[batch])
         self._average_share.fill_(self.recipe.average_share(self.update))
         self.optimiser.schedule(self.update)
-        if self.device.type == "cuda":
+        # Seeding a GPU is slow, as cuDNN then rebuilds its dropout state.
+        if self.device.type == "cpu" or self._updates_made == 0:
+            self._seed_dropout()
+        if tuned(self.device):
             self._replay()
         else:
-            self._seed_dropout()
             self._learn()
         self.update += 1
+        self._updates_made += 1
         return self._loss.item()
 
     def validate(self, limit: int | None = None) -> tuple[float, int]:
@@ -144,14 +146,11 @@ class Trainer:
 
     def _replay(self) -> None:
         """Run the whole update as one CUDA graph, once a few eager ones have warmed it up."""
-        if self._eager_updates == 0:
-            self._seed_dropout()
+        if self._updates_made == 0:
             self._stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
-        if self._eager_updates < EAGER_UPDATES:
-            self._eager_updates += 1
+        if self._updates_made < EAGER_UPDATES:
             torch.cuda.synchronize()
-            with torch.cuda.stream(self._stream), warnings.catch_warnings():
-                warnings.filterwarnings("ignore", ".*capturable=True")
+            with torch.cuda.stream(self._stream):
                 self._learn()
             torch.cuda.synchronize()
             return

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.models import settings as presets
@@ -135,7 +136,10 @@ def test_bits_per_char_counts_each_character_once():
 
 @on_every_device
 @pytest.mark.parametrize("model", MODELS)
-def test_a_network_learns_a_known_entropy(model, device, path):
+def test_a_network_learns_a_known_entropy(model, device, path, monkeypatch):
+    monkeypatch.setitem(presets.SHAPES, ("lstm", "small"), Shape("lstm", 2, 32, 64))
+    bold = replace(presets._FAST_RECIPES[model, "small"], rows=16, rate=0.02, matrix_rate=0.02)
+    monkeypatch.setitem(presets._FAST_RECIPES, (model, "small"), bold)
     lines, reports = text(2000), []
     trained = train(
         lines, Settings(model, max_updates=120), path, device=device, report=reports.append
@@ -174,8 +178,10 @@ def test_resuming_gives_the_weights_of_an_unbroken_run(model, recipe, device, pa
 
 
 @needs_cuda
+@pytest.mark.parametrize("plain", ["", "1"])
 @pytest.mark.parametrize("model", MODELS)
-def test_graphed_updates_follow_the_cpus(model):
+def test_cuda_updates_follow_the_cpus(model, plain, monkeypatch):
+    monkeypatch.setenv("WUGBENCH_PLAIN_CUDA", plain)
     symbols, settings = pack(text(500)), Settings(model, max_updates=12)
     recipe = replace(plan(settings, len(symbols)), dropout=0.0)
     trainers = [
@@ -183,6 +189,24 @@ def test_graphed_updates_follow_the_cpus(model):
     ]
     on_cpu, on_gpu = ([t.step() for _ in range(12)] + [t.validate()[0]] for t in trainers)
     assert on_gpu == pytest.approx(on_cpu, abs=0.05)
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("model", MODELS)
+def test_an_update_reads_no_value_back_so_a_graph_can_hold_it(model, recipe):
+    symbols, settings = pack(text(70)), Settings(model, recipe=recipe)
+    trainer = Trainer(symbols, settings.shape, plan(settings, len(symbols)), 0, CPU)
+    operations = set()
+
+    class Watching(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+            operations.add(operation.overloadpacket.__name__)
+            return operation(*arguments, **(options or {}))
+
+    with Watching():
+        trainer._learn()
+    assert "_fused_adamw_" in operations
+    assert not operations & {"_local_scalar_dense", "nonzero", "masked_select"}
 
 
 def test_early_stopping_keeps_the_best_weights(path, monkeypatch):
