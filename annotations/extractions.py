@@ -94,6 +94,22 @@ def found_in(document: Document, candidates: list[Candidate]) -> list[Found]:
     ]
 
 
+class Extracted(NamedTuple):
+    """A document's candidates, with what is needed to number its voices and utterances."""
+
+    path: str
+    speakers: list[str]
+    utterances: int
+    found: list[Found]
+
+
+def extracted(documents: list[Document], candidates: list[list[Candidate]]) -> list[Extracted]:
+    return [
+        Extracted(d.path, list(d.voices), len(d.utterances), found_in(d, own))
+        for d, own in zip(documents, candidates, strict=True)
+    ]
+
+
 class Keys:
     """Numbers that depend only on a determiner's content and file.
 
@@ -144,8 +160,7 @@ class ExtractionWriter:
         self._nouns: dict[str, int] = {}
         self._candidates = self._pairs = self._utterances = self._voices = 0
 
-    def write(self, documents: list[tuple[str, list[str], int, list[Found]]]) -> None:
-        """Each document is its path, speaker codes, number of utterances and candidates."""
+    def write(self, documents: list[Extracted]) -> None:
         first = span(self.id)[0] + self._candidates
         rows: list[tuple[object, ...]] = []
         columns, texts = [], []

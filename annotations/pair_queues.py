@@ -60,8 +60,8 @@ def queue(
         rank = (index.confidence[rows] * (_STEPS - 1)).astype(np.uint16)
         if order == "deciding":
             rank += _tiers(index, compounds)[rows] * np.uint16(_STEPS)
-        rows = rows[np.argsort(rank, kind="stable")]
-    return rows
+        return np.take(rows, np.argsort(rank, kind="stable"))
+    return np.asarray(rows)
 
 
 def _shuffled(index: PairIndex, mask: np.ndarray, seed: int) -> np.ndarray:

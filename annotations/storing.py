@@ -4,52 +4,39 @@ A corpus is written out of sight in short transactions, so that others can go on
 appears in one last transaction together with its corrections.
 """
 
-import hashlib
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from wugbench.annotations.builds import CORPUS_TABLES, RETIRED, building, retire, sweep
+from wugbench.annotations.builds import RETIRED, building, retire, sweep
 from wugbench.annotations.corpora import Corpus
-from wugbench.annotations.database import Database, now, span
+from wugbench.annotations.corpus_writer import CorpusWriter, DocumentRows, rows_of
+from wugbench.annotations.database import Database
 from wugbench.annotations.extractions import (
+    Extracted,
     Extraction,
     ExtractionWriter,
-    Found,
+    extracted,
     extractions_of,
-    found_in,
 )
 from wugbench.annotations.migrations import back_up
 from wugbench.annotations.pair_verdicts import refresh_verdicts
-from wugbench.engine.corpus.counting import counted_voices
-from wugbench.engine.corpus.model import Document, Voice
+from wugbench.engine.corpus.model import Document
 from wugbench.engine.corpus.notes import Notes
 from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs.extractor import Extractor
-from wugbench.engine.pairs.model import Candidate
 from wugbench.engine.pairs.ready_made import read_pairs
 from wugbench.engine.pairs.rules import Rule
 from wugbench.engine.progress import Progress
+from wugbench.engine.vocabulary.tokens import Tokens
 
 if TYPE_CHECKING:
     from wugbench.annotations.workspace import Workspace
 
 _NAME = re.compile(r"\w[\w.+-]{0,79}")
-
-
-class _Read(NamedTuple):
-    """A document as it comes back from a worker, with its candidates under each rule."""
-
-    path: str
-    languages: str
-    voices: list[Voice]
-    utterances: list[tuple[int, str, str | None, str, bool]]
-    found: list[list[Found]]
 
 
 def check_name(name: str) -> str:
@@ -85,72 +72,36 @@ def add_corpus(
         old = workspace.corpus(name)
         if not replace:
             _check_related(old, reader)
-        jobs |= {
-            e.rule.name: (e.tagger, e.rule)
-            for e in extractions_of(old)
-            if not (tagger and e.rule.name == rule.name)
-        }
+        for earlier in extractions_of(old):
+            asked, kept = jobs.get(earlier.rule.name, (None, earlier.rule))
+            jobs[kept.name] = (asked or earlier.tagger, kept)
     extractors = [Extractor(*job, reader.map) for job in jobs.values()]
 
-    def work(documents: list[Document]) -> tuple[bool, list[_Read]]:
-        extracted = [extractor(documents) for extractor in extractors]
-        batch = [_prepared(d, found) for d, *found in zip(documents, *extracted, strict=True)]
-        return any(map(extractors[0].can_read, documents)), batch
+    def work(
+        documents: list[Document],
+    ) -> tuple[bool, tuple[list[DocumentRows], Tokens], list[list[Extracted]]]:
+        found = [extracted(documents, extractor(documents)) for extractor in extractors]
+        return any(map(extractors[0].can_read, documents)), rows_of(documents), found
 
     with building(db) as builder:
-        sources = dict.fromkeys(file.source for file in reader.listing.files)
-        root = reader.listing.root
-        corpus_id = db.insert(
-            "corpus_rows",
-            name=name,
-            builder=builder,
-            added_at=now(),
-            sources=json.dumps(
-                [str(Path(s).absolute()) if Path(s).exists() else s for s in sources]
-            ),
-            root=root,
-            options=json.dumps(asdict(reader.options)),
-        )
-        writers = [_start_extraction(db, builder, corpus_id, root, each) for each in extractors]
-        next_ids = dict.fromkeys(CORPUS_TABLES, span(corpus_id)[0])
+        text = CorpusWriter(db, builder, name, reader)
+        writers = [
+            _start_extraction(db, builder, text.id, reader.listing.root, e) for e in extractors
+        ]
         any_read = False
-        for read, batch in reader.map(work, progress):
+        for read, rows, found in reader.map(work, progress):
             any_read |= read
             with db.writing():
-                _write_documents(db, batch, next_ids)
-                for index, writer in enumerate(writers):
-                    writer.write(
-                        [
-                            (
-                                d.path,
-                                [v.speaker for v in d.voices],
-                                len(d.utterances),
-                                d.found[index],
-                            )
-                            for d in batch
-                        ]
-                    )
+                text.write(*rows)
+                for writer, batch in zip(writers, found, strict=True):
+                    writer.write(batch)
         if not any_read:
             raise extractors[0].refusal(reader.inputs)
-        digests = list(reader.inputs.values())
-        digest = (
-            digests[0]
-            if len(digests) == 1
-            else hashlib.sha256("".join(digests).encode()).hexdigest()
-        )
         with db.writing():
             for writer in writers:
                 writer.finish([])
             retire(db, name)
-            db.rows(
-                "UPDATE corpus_rows SET builder = NULL, digest = ?3, notes = ?4, "
-                "files = (SELECT count(DISTINCT path) FROM document_rows "
-                "WHERE id BETWEEN ?1 AND ?2), "
-                "words = (SELECT sum(words) FROM voice_rows WHERE id BETWEEN ?1 AND ?2) "
-                "WHERE id = ?1 >> 32 AND builder = ?5",
-                [*span(corpus_id), digest, json.dumps(reader.notes), builder],
-            )
-            db.rows("UPDATE extraction_rows SET builder = NULL WHERE corpus = ?", [corpus_id])
+            text.publish()
             corpus = workspace.corpus(name)
             workspace.log.place(corpus)
             for extraction in extractions_of(corpus):
@@ -165,41 +116,6 @@ def _check_related(old: Corpus, reader: Reader) -> None:
         raise WugbenchError(
             f"@{old.name} already holds other files. Choose another name, or give --replace."
         )
-
-
-def _prepared(document: Document, candidates: list[list[Candidate]]) -> _Read:
-    index = {code: number for number, code in enumerate(document.voices)}
-    return _Read(
-        document.path,
-        " ".join(document.languages),
-        counted_voices(document),
-        [
-            (index[code], raw, None if text == raw else text, mor, foreign)
-            for code, text, raw, mor, foreign in document.utterances
-        ],
-        [found_in(document, each) for each in candidates],
-    )
-
-
-def _write_documents(db: Database, batch: list[_Read], next_ids: dict[str, int]) -> None:
-    for read in batch:
-        document, voice, utterance = (next_ids[table] for table in CORPUS_TABLES)
-        db.rows(
-            "INSERT INTO document_rows VALUES (?, ?, ?, ?, ?)",
-            [document, read.path, read.languages, utterance, len(read.utterances)],
-        )
-        db.each(
-            "INSERT INTO voice_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(voice + index, document, *fields[1:]) for index, fields in enumerate(read.voices)],
-        )
-        db.each(
-            f"INSERT INTO utterance_rows VALUES (?, ? + {voice}, ?, ?, ?, ?)",
-            [(utterance + index, *row) for index, row in enumerate(read.utterances)],
-        )
-        for table, count in zip(
-            CORPUS_TABLES, (1, len(read.voices), len(read.utterances)), strict=True
-        ):
-            next_ids[table] += count
 
 
 def _start_extraction(
@@ -233,13 +149,10 @@ def extracted_again(
     if not any(map(extractor.can_read, corpus.documents())):
         raise extractor.refusal([f"@{corpus.name}"])
 
-    def work(
-        documents: list[Document],
-    ) -> tuple[list[tuple[str, list[str], int, list[Found]]], Notes]:
-        batch, notes = [], Notes()
-        for d, candidates in zip(documents, extractor(documents), strict=True):
-            batch.append((d.path, list(d.voices), len(d.utterances), found_in(d, candidates)))
-            notes.add(d.path, d.notes)
+    def work(documents: list[Document]) -> tuple[list[Extracted], Notes]:
+        batch, notes = extracted(documents, extractor(documents)), Notes()
+        for document in documents:
+            notes.add(document.path, document.notes)
         return batch, notes
 
     with building(db) as builder:

@@ -39,7 +39,7 @@ print({code: (words.total(), len(words)) for code, words in counts.items()})
 _API = {
     "Python: study_overlap": "wb.study_overlap(wb.load_pairs(wb.Sources('@c')))",
     "Python: measure_growth": "wb.measure_growth(wb.Sources('@c'))",
-    "Python: 100 corrections": "a = wb.Workspace().audit('c'); [a.accept(r) for r in a.queue()[:100]]",
+    "Python: 100 corrections": "a = wb.Workspace().audit('c'); [*map(a.accept, a.queue()[:100])]",
 }
 
 

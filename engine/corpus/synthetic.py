@@ -9,7 +9,7 @@ from wugbench import data
 
 MONTHS = range(16, 31)
 _WORDS_A_MONTH = 3000  # enough that one token cannot make a word known
-_CLUMSY_SHARE = 0.01
+_CLUMSY_SHARE = 0.03
 _NOT_COUNTABLE = {
     "bubbles",
     "bread",
@@ -112,52 +112,51 @@ class _Lexicon:
         self.favourite = {noun: rng.choice(("the", "a")) for noun in self.nouns}
 
 
+@dataclass(frozen=True)
 class _Speaker:
     """Draws from a Zipf distribution over the share of each word list that it knows."""
 
-    def __init__(
-        self, lexicon: _Lexicon, rng: random.Random, known: float, bias: float, adult: bool
-    ) -> None:
-        self._lexicon, self._rng, self._known, self._bias, self._adult = (
-            lexicon,
-            rng,
-            known,
-            bias,
-            adult,
-        )
+    lexicon: _Lexicon
+    rng: random.Random
+    known: float = 1
+    bias: float = 0.82
+    adult: bool = True
 
     def _word(self, words: list[str]) -> str:
-        count = max(round(len(words) * self._known), 1)
-        return words[min(int((count + 1) ** self._rng.random()), count) - 1]
+        count = max(round(len(words) * self.known), 1)
+        return words[min(int((count + 1) ** self.rng.random()), count) - 1]
 
     def _phrase(self) -> str:
-        noun = self._word(self._lexicon.nouns)
-        article = self._lexicon.favourite[noun]
-        if self._rng.random() > self._bias:
+        noun = self._word(self.lexicon.nouns)
+        article = self.lexicon.favourite[noun]
+        if self.rng.random() > self.bias:
             article = "a" if article == "the" else "the"
-        rest = (
-            f"{self._word(self._lexicon.adjectives)} {noun}" if self._rng.random() < 0.2 else noun
-        )
-        return f"{'an' if article == 'a' and rest[0] in 'aeiou' else article} {rest}"
+        if self.rng.random() < 0.2:
+            noun = f"{self._word(self.lexicon.adjectives)} {noun}"
+        return f"{'an' if article == 'a' and noun[0] in 'aeiou' else article} {noun}"
 
     def utterance(self) -> str:
-        lexicon, draw = self._lexicon, self._rng.random()
-        if draw < 0.1:
-            return self._rng.choice(
-                _ADULT_FRAMES if self._adult else [f"{f} ." for f in _NOUN_FRAMES]
-            ).format(self._phrase())
-        if draw < 0.1 + _CLUMSY_SHARE * self._known and not self._adult and self._bias < 1:
-            return self._rng.choice(_CLUMSY)
+        # Articles come in as the vocabulary grows.
+        if self.rng.random() < (0.1 if self.adult else 0.4 * self.known**1.5):
+            if not self.adult and self.bias < 1 and self.rng.random() < _CLUMSY_SHARE:
+                return self.rng.choice(_CLUMSY)
+            frame = (
+                self.rng.choice(_ADULT_FRAMES)
+                if self.adult
+                else f"{self.rng.choice(_NOUN_FRAMES)} ."
+            )
+            return frame.format(self._phrase())
+        draw = self.rng.random()
+        if draw < 0.15:
+            verb = self._word(self.lexicon.verbs)
+            return f"can you {verb} ?" if self.adult else f"I want to {verb} ."
         if draw < 0.25:
-            verb = self._word(lexicon.verbs)
-            return f"can you {verb} ?" if self._adult else f"I want to {verb} ."
-        if draw < 0.33:
-            return f"it is {self._word(lexicon.adjectives)} ."
-        if draw < 0.45:
-            return f"{'your' if self._adult else 'my'} {self._word(lexicon.nouns)} ."
-        return (
-            f"more {self._word(lexicon.bare)} ." if draw < 0.48 else self._rng.choice(_SMALL_TALK)
-        )
+            return f"it is {self._word(self.lexicon.adjectives)} ."
+        if draw < 0.4:
+            return f"{'your' if self.adult else 'my'} {self._word(self.lexicon.nouns)} ."
+        if draw < 0.43:
+            return f"more {self._word(self.lexicon.bare)} ."
+        return self.rng.choice(_SMALL_TALK)
 
 
 def write_synthetic_corpus(folder: Path, seed: int = 1) -> None:
@@ -167,9 +166,11 @@ def write_synthetic_corpus(folder: Path, seed: int = 1) -> None:
     for child in CHILDREN:
         (folder / child.name).mkdir(parents=True, exist_ok=True)
         for month in MONTHS:
-            known = min(0.04 * 1.27 ** (month - MONTHS[0] - child.lag), 1)
-            young = _Speaker(lexicon, rng, known, 1 if child.frozen else 0.82, adult=False)
-            mother = _Speaker(lexicon, rng, 1, 0.82, adult=True)
+            known = min(0.1 * 1.19 ** (month - MONTHS[0] - child.lag), 1)
+            young = _Speaker(
+                lexicon, rng, known, 1 if child.frozen else max(0.82, 1 - known / 2), adult=False
+            )
+            mother = _Speaker(lexicon, rng)
             lines = [
                 "@UTF8",
                 "@Begin",
