@@ -111,7 +111,9 @@ def coverage_notes(name: str, coverage: list[Month]) -> list[str]:
                 f"{name}: in month {month_spans(months)} one token would make a word known, so "
                 f"{fate}."
             )
-    if scored and scored[0] > FIRST_MONTH:
+    if not scored:
+        notes.append(f"{name}: no month has enough speech to be scored, so this curve is empty.")
+    elif scored[0] > FIRST_MONTH:
         notes.append(
             f"{name}: scoring starts at {scored[0]} months, not 6, so this is a lower bound."
         )

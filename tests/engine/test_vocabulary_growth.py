@@ -137,6 +137,12 @@ def test_by_default_one_token_never_makes_a_word_known(sizes, data):
     assert not curve.totals[: once - 6].any()
 
 
+def test_a_corpus_that_is_thin_throughout_says_so():
+    study = grow({24: said(15, dog=1)})
+    assert np.isnan(study.curves[0].known).all()
+    assert any("this curve is empty" in note for note in study.notes)
+
+
 def test_the_interval_widens_when_children_differ():
     def width(counts):
         speech = {child(24, f"C{n}"): said(9000, dog=d, cat=d, cow=d) for n, d in enumerate(counts)}
