@@ -116,7 +116,7 @@ class _Openings:
     def table(self, chosen: NDArray[np.int64], width: int) -> NDArray[np.uint8]:
         """Places by utterances. Past a prompt's end stands the end symbol."""
         places = np.minimum(np.arange(width)[:, None], self.sizes[chosen])
-        return np.take(self.symbols, self.starts[chosen] + places)
+        return np.asarray(self.symbols[self.starts[chosen] + places], np.uint8)
 
     def alphabetical(self) -> NDArray[np.int64]:
         """A sort key from the first few symbols."""
