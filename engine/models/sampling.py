@@ -60,7 +60,10 @@ def sample(
         decoder = open_decoder(network, int(longest.sum()))
         # Like lengths finish together, and like prompts share nodes.
         order = np.lexsort((openings.alphabetical(), -words))
-        likely_nodes = np.cumsum((6 * words * len(temperatures) + openings.sizes)[order])
+        # A Transformer holds every node of its tree, and an LSTM only the newest level.
+        tree = 6 * words * len(temperatures) + openings.sizes
+        held = tree if network.shape.heads else np.full_like(words, len(temperatures))
+        likely_nodes = np.cumsum(held[order])
         spoken = np.cumsum(words[order]) * len(temperatures)
         done, budget = 0, float(decoder.capacity)
         while done < len(words):
