@@ -3,8 +3,7 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Iterable
-from itertools import pairwise
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from wugbench.engine.pairs.phrases import Phrase
@@ -21,6 +20,10 @@ _TAG_NUMBERS = {tag: number for number, tag in enumerate(PENN_TAGS)}
 _TAG_NUMBERS |= dict.fromkeys("?!", _TAG_NUMBERS["."])
 _NOUN, _PLURAL = _TAG_NUMBERS["NN"], _TAG_NUMBERS["NNS"]
 _NAMES = (_TAG_NUMBERS["NNP"], _TAG_NUMBERS["NNPS"])
+_ADJECTIVE, _ARTICLE, _OWNING = (_TAG_NUMBERS[tag] for tag in ("JJ", "DT", "POS"))
+_POSSESSIVES = frozenset({"my", "your", "his", "its", "our", "their"})
+_PLACE_ENDINGS = ("", "", "", "a", "ah", "o", "ia", "ad", "ar", "on", "ul")
+_NATION_ENDINGS = ("ian", "ian", "ian", "ean", "ican", "ese", "ish", "ic", "i", "i", "ani")
 _RARE = 4
 _NOT_A_LETTER = re.compile("[^a-z]")
 _STOPS = frozenset(".?!")
@@ -52,9 +55,10 @@ def lesson(tree: Tree) -> list[Word]:
 class Speller:
     """Writes a lesson as it is, as a transcript has it, or as a character model would."""
 
-    def __init__(self, lessons: Iterable[list[Word]], chance: random.Random) -> None:
+    def __init__(self, lessons: list[list[Word]], chance: random.Random) -> None:
         self._chance = chance
         self._counts = Counter(word.form.lower() for words in lessons for word in words)
+        self._heads = [w.form for words in lessons for w in words if w.phrase == Phrase.HEAD]
         self._spellings = [form for form in self._counts if len(form) > 4 and form.isalpha()]
 
     def rarity(self, form: str) -> float:
@@ -63,12 +67,50 @@ class Speller:
 
     def respell(self, words: list[Word]) -> list[Word]:
         words = [self._unheard_of(word) if self._chance.random() < 0.3 else word for word in words]
+        words = self._with_clitics(words) if self._chance.random() < 0.3 else words
         style = self._chance.random()
         if style < 0.22:
             return self._bare(words)
+        if style > 0.6:
+            return [self._newsworthy(word) for word in words]
         if style < 0.47:
             return self._transcribed(words)
         return words[:-1] if style < 0.55 and words[-1].form in _STOPS else words
+
+    def _with_clitics(self, words: list[Word]) -> list[Word]:
+        """Both kinds of *'s*: *the dog is* becomes *the dog's*, and so, at times, does *his*."""
+        changed: list[Word] = []
+        for word in words:
+            before = changed[-1].tag if changed else UNKNOWN
+            if before == _NOUN and word.form in ("is", "has"):
+                changed.append(word._replace(form="'s"))
+            elif word.form.lower() in _POSSESSIVES and self._chance.random() < 0.4:
+                article = word._replace(form="The" if word.form.istitle() else "the", tag=_ARTICLE)
+                owner = Word(self._chance.choice(self._heads), _NOUN, Phrase.NONE)
+                changed += [article, owner, Word("'s", _OWNING, Phrase.NONE)]
+            else:
+                changed.append(word._replace(phrase=Phrase.NONE) if before == _OWNING else word)
+        return changed
+
+    def _invented(self) -> str:
+        start, end = self._chance.choices(self._spellings, k=2)
+        return (start[:3] + end[1 : self._chance.randint(3, 7)]).rstrip("s")
+
+    def _newsworthy(self, word: Word) -> Word:
+        """Novels lack what fills the news: strange names, acronyms, and adjectives of nations."""
+        chance, is_capital = self._chance, word.form[0].isupper()
+        if word.tag == _NAMES[0] and is_capital and chance.random() < 0.25:
+            if chance.random() < 0.4:
+                letters = chance.choices(ascii_uppercase, k=chance.randint(2, 4))
+                return word._replace(form="".join(letters))
+            return word._replace(form=(self._invented() + chance.choice(_PLACE_ENDINGS)).title())
+        if word.phrase == Phrase.COMPOUND and chance.random() < 0.12:
+            name = (self._invented() + chance.choice(_PLACE_ENDINGS)).title()
+            return word._replace(form=name, tag=_NAMES[0])
+        if word.tag == _ADJECTIVE and chance.random() < (0.25 if is_capital else 0.04):
+            ending = chance.choice(_NATION_ENDINGS)
+            return word._replace(form=(self._invented().rstrip("aeiou") + ending).title())
+        return word
 
     def _unheard_of(self, word: Word) -> Word:
         """Often a rare word, and now and then any noun, becomes one that no book has."""
@@ -77,8 +119,7 @@ class Speller:
             return word
         is_noun = word.tag == _NOUN or (word.tag == _PLURAL and form.endswith("s"))
         if is_noun and form.islower() and chance.random() < (0.08 if word.tag == _NOUN else 0.25):
-            start, end = chance.choices(self._spellings, k=2)
-            invented = (start[:3] + end[1 : chance.randint(3, 7)]).rstrip("s")
+            invented = self._invented()
             if len(invented) > 2 and not invented.endswith(("ed", "ly")):
                 return word._replace(form=invented + "s" * (word.tag == _PLURAL))
         if chance.random() < self.rarity(form):
@@ -108,14 +149,10 @@ class Speller:
         return bare
 
     def _transcribed(self, words: list[Word]) -> list[Word]:
-        """Capitals only for names, few commas, *the dog's gone*, and compounds as one word."""
+        """Capitals only for names, few commas, and compounds as one word."""
         if self._chance.random() < 0.6:
             words = [word for word in words if word.form != ","] or words
         first = words[0]
-        words = [first] + [
-            word._replace(form="'s") if before.tag == _NOUN and word.form in ("is", "has") else word
-            for before, word in pairwise(words)
-        ]
         if first.form != "I" and first.tag not in _NAMES:
             words = [first._replace(form=first.form.lower()), *words[1:]]
         at = next((i for i, word in enumerate(words) if word.phrase == Phrase.COMPOUND), None)

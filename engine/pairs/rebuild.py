@@ -7,7 +7,6 @@ WORK keeps the teacher's labels, so a second run needs no teacher and only train
 import argparse
 import gc
 import logging
-import random
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,7 @@ from wugbench.engine.pairs.vectors import WordVectors, word_vectors
 STRETCHES = (16_000, 18_000)
 """How many the teacher labels in each round."""
 
-_STUDENT_EPOCHS, _FINAL_EPOCHS = 3, 14
+_STUDENT_EPOCHS, _FINAL_EPOCHS = 3, 10
 _SHARE_OF_BOOKS = 0.4
 
 log = logging.getLogger(__name__)
@@ -39,40 +38,27 @@ def rebuild(treebanks: Path, books: Path, work: Path, out: Path, seed: int = 0) 
     prose = (sentence.tokens for sentence in teacher.book_sentences(books, 1, seed))
     # The treebanks count three times, or their modern words would be too rare for a vector.
     vectors = word_vectors(chain(prose, [tree.tokens for tree in trees] * 3))
-    by_people = [lesson(tree) for tree in trees if tree.spans]
-    by_teacher: list[list[Word]] = []
+    lessons = [lesson(tree) for tree in trees if tree.spans]
     work.mkdir(parents=True, exist_ok=True)
     for number, count in enumerate(STRETCHES, 1):
         labels = work / f"round-{number}.conllu"
         if not labels.exists():
-            student = Network(fit(vectors, by_people, by_teacher, _STUDENT_EPOCHS, seed))
+            student = Network(fit(vectors, lessons, _STUDENT_EPOCHS, seed))
             sentences = teacher.book_sentences(books, _SHARE_OF_BOOKS, seed + number)
             stretches = teacher.choose(sentences, student, count, seed + number)
             log.info("Round %d: the teacher labels %d stretches", number, len(stretches))
             with replacing(labels) as temporary:
                 temporary.write_text("".join(teacher.label(stretches)), encoding="utf-8")
-        by_teacher += [lesson(tree) for tree in read_trees(labels) if len(tree.spans) > 2]
-    nlp = fit(vectors, by_people, by_teacher, _FINAL_EPOCHS, seed)
+        lessons += [lesson(tree) for tree in read_trees(labels) if len(tree.spans) > 2]
+    nlp = fit(vectors, lessons, _FINAL_EPOCHS, seed)
     log.info("Scaled the confidence by %.2f", calibrate(nlp, dev))
     training.save(nlp, vectors, out)
 
 
-def fit(
-    vectors: WordVectors,
-    by_people: list[list[Word]],
-    by_teacher: list[list[Word]],
-    epochs: int,
-    seed: int,
-) -> Any:
-    """The last epochs lean on the treebanks, whose conventions are not quite the teacher's."""
-    chance = random.Random(seed)
-    closing = epochs // 4
-    schedule = [by_people + by_teacher] * (epochs - closing)
-    schedule += [
-        by_people + chance.sample(by_teacher, len(by_teacher) // 3) for _ in range(closing)
-    ]
+def fit(vectors: WordVectors, lessons: list[list[Word]], epochs: int, seed: int) -> Any:
     nlp = training.new_pipeline(vectors, seed)
-    training.train(nlp, schedule, seed, lambda n, loss: log.info("Epoch %d: loss %.3f", n, loss))
+    for epoch, loss in enumerate(training.train(nlp, lessons, epochs, seed), 1):
+        log.info("Epoch %d of %d: loss %.3f", epoch, epochs, loss)
     return nlp
 
 

@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,7 @@ _OUTPUT = {
 _BATCH_TOKENS = 2000
 _LEARNING_RATE = 0.004
 _DROPOUT = 0.2
-_WEIGHT_DECAY = 0.2
+_WEIGHT_DECAY = 0.15
 _PHRASE_WEIGHT = 3.0
 _GAP = Word(GAP, UNKNOWN, UNKNOWN)
 
@@ -66,21 +66,15 @@ def new_pipeline(vectors: WordVectors, seed: int) -> Any:
     return nlp
 
 
-def train(
-    nlp: Any,
-    rounds: Sequence[Sequence[list[Word]]],
-    seed: int,
-    report: Callable[[int, float], None],
-) -> None:
-    """Learn each round's lessons once. `report` gets the round's number and its mean loss."""
-    from thinc.api import Adam, set_dropout_rate
+def train(nlp: Any, lessons: list[list[Word]], epochs: int, seed: int) -> Iterator[float]:
+    """Yields each epoch's mean loss."""
+    from thinc.api import Adam
 
     chance = random.Random(seed)
     optimizer = Adam(_LEARNING_RATE, beta2=0.99, L2=_WEIGHT_DECAY, use_averages=False)
-    set_dropout_rate(nlp.get_pipe("tok2vec").model.get_ref("encode"), _DROPOUT)
-    speller = Speller(rounds[0], chance)
-    total, done = sum(map(len, rounds)), 0
-    for number, lessons in enumerate(rounds, 1):
+    speller = Speller(lessons, chance)
+    total, done = len(lessons) * epochs, 0
+    for _ in range(epochs):
         losses = []
         for count, batch in _batches(chance.sample(lessons, len(lessons)), speller, chance):
             done += count
@@ -88,7 +82,7 @@ def train(
             optimizer.learn_rate = _LEARNING_RATE * min(progress * 50, 1 - progress)
             types = _types(nlp, batch, speller, chance)
             losses.append(_learn(nlp, batch, types, optimizer))
-        report(number, float(np.mean(losses)))
+        yield float(np.mean(losses))
 
 
 def calibrate(nlp: Any, chances: Floats, answers: Sequence[int]) -> float:

@@ -47,7 +47,7 @@ def read_trees(path: Path) -> Iterator[Tree]:
 
 
 def gold(treebanks: Path, register: Register, split: Split) -> list[Tree]:
-    """Speech is split by child. Prose keeps one genre for testing, and its own dev file."""
+    """Speech is split by child. One genre of prose is never trained on."""
     files = sorted((treebanks / ("childes" if register == "speech" else "ewt")).glob("*.conllu"))
     if not files:
         raise WugbenchError(f"{treebanks} needs CoNLL-U files in its childes and ewt folders.")
@@ -66,7 +66,7 @@ def _child_split(path: Path) -> Split:
 
 def _genre_split(path: Path, tree: Tree) -> Split:
     if tree.about["sent_id"].startswith(TEST_GENRE):
-        return "test"
+        return "test" if path.stem.endswith("train") else "dev"  # most of it is in that file
     return "dev" if path.stem.endswith("dev") else "train"
 
 
