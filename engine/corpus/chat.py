@@ -10,7 +10,8 @@ from wugbench.engine.corpus.speech import clean_tiers
 from wugbench.engine.errors import WugbenchError
 
 _CONTINUATION = re.compile(r"\n(?![*%@])\s*")
-_INDENTED_TIER = re.compile(r"\n[ \t]+(?=\*\w+:\s|%\w+:\s|@[A-Z][\w ]*(?::|$))", re.MULTILINE)
+# Empty lines and indentation. After a tab, a mark that opens no tier continues the line above.
+_BEFORE_TIER = re.compile(r"\n\s++(?:(?<=\n)|(?=[*%]\w+:\s|@[A-Z][\w ]*(?::|$))|\Z)", re.MULTILINE)
 _TURN = re.compile(r"\n\*([^:\s]+) ?:[ \t]*(.*)(?:\n%(?!mor:).*)*(?:\n%mor:[ \t]*(.*))?")
 _HEADER = re.compile(r"\n(@[^:\n]+):[ \t]*(.*)")
 _LANGUAGE = re.compile(r"\[- *([\w-]+)\]")
@@ -25,8 +26,7 @@ def looks_like_chat(text: str) -> bool:
 
 
 def read_chat(text: str, path: str) -> Document:
-    text = _INDENTED_TIER.sub("\n", "\n" + text)
-    text = _CONTINUATION.sub(lambda gap: "\n" if _starts_tier(text, gap.end()) else " ", text)
+    text = _CONTINUATION.sub(" ", _BEFORE_TIER.sub("\n", "\n" + text))
     turns = _TURN.findall(text)
     if not turns:
         raise WugbenchError(f"{path}: no speaker lines (such as *CHI:) in this transcript.")
@@ -45,11 +45,6 @@ def read_chat(text: str, path: str) -> Document:
         text.count("\n*") - len(turns)
     )
     return Document(path, voices, utterances, languages, notes)
-
-
-def _starts_tier(text: str, position: int) -> bool:
-    """Whether a new tier follows empty lines. After a tab, the same marks continue the old one."""
-    return text[position - 1] == "\n" and text.startswith(("*", "%", "@"), position)
 
 
 def _foreign(tier: str, otherwise: bool) -> bool:

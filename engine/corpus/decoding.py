@@ -6,7 +6,7 @@ from pathlib import Path
 from wugbench.engine.errors import WugbenchError
 
 MAX_FILE_BYTES = 2**30
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 # CHAT, terminals and DOS put these control codes in text, where they would pass for binary data.
 _CODES_AS_SPACES = bytes.maketrans(b"\x01\x02\x07\x15\x1a\x1b", b" " * 6)
 

@@ -9,14 +9,13 @@ from wugbench.engine.corpus.words import COLOUR_CODE
 
 # pylangacq drops unintelligible speech and the mark of a spoken letter. These carry them through.
 _GAP, _LETTER = "zzgapzz", "zzletterzz"
-_UNINTELLIGIBLE = re.compile(r"(?<![\w&@+'-])(?:xxx|yyy|www|xx|yy)(?![\w+'-])", re.IGNORECASE)
-_MAY_HOLD_GAP = re.compile("[xXyYwW][xXyYwW]")
+_UNINTELLIGIBLE = re.compile(r"[W-Yw-y](?<![\w&@+'-].)(?i:(?<=x)xx?|(?<=y)yy?|(?<=w)ww)(?![\w+'-])")
 _SPOKEN_LETTER = re.compile(r"@[lk]\b")
 _BULLET = re.compile(r"\x15[^\x15]*\x15")
 _SILENT_CODE = re.compile(r"\[(?!/|:|e\])[^\[\]]*\]")
 _UNCLOSED = re.compile(r"\[(?![^\[\]]*\])")  # the parser would drop the rest of the line
 _NOT_SPEECH = re.compile(r"↫[^↫]*↫|∙\w*|\x02[\x01\x02]")
-_PLAIN = re.compile(r"(?:[A-Za-z][A-Za-z']* )+[.?!]")
+_PLAIN = re.compile(r"(?:(?:[A-VZa-vz]|[W-Yw-y](?![W-Yw-y]))[A-Za-z']*+ |, )++[.?!]")
 _UNCODED = re.compile(r"(?:(?:[A-Za-z][A-Za-z'_+]*|[,„]) )+(?:[.?!]|\+\.\.\.|\+//?\.)")
 _MARKS = re.compile(r"[:^/#~ˈˌ↑↓ʰ\x00-\x1f]")
 _PIECE = re.compile(r"[\w\u0300-\u036f\u0900-\u0e4e'’+@-]+|[,.?!;„‡]")
@@ -24,12 +23,12 @@ _PIECE = re.compile(r"[\w\u0300-\u036f\u0900-\u0e4e'’+@-]+|[,.?!;„‡]")
 
 def clean_tiers(tiers: Collection[str]) -> dict[str, str]:
     """The spoken text of each distinct main tier."""
-    cleaned, coded = {}, []
-    for tier in set(tiers):
-        # Most lines are bare words and a full stop, which the parser would hand back unchanged.
-        if _PLAIN.fullmatch(tier) and not _MAY_HOLD_GAP.search(tier):
-            cleaned[tier] = tier
-        elif _UNCODED.fullmatch(tier):
+    distinct = set(tiers)
+    # Most lines are bare words and a full stop, which the parser would hand back unchanged.
+    plain = list(filter(_PLAIN.fullmatch, distinct))
+    cleaned, coded = dict(zip(plain, plain, strict=True)), []
+    for tier in distinct.difference(plain):
+        if _UNCODED.fullmatch(tier):
             cleaned[tier] = clean_gloss(tier)
         else:
             coded.append(tier)
