@@ -6,7 +6,10 @@ Run as `python -m benchmarks.noun_chunks PROCESSES FILE...`, it prints the numbe
 
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
 
+from wugbench.engine.corpus.model import Document
 from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.pairs.loading import import_spacy
 from wugbench.engine.pairs.phrases import ARTICLES
@@ -14,10 +17,14 @@ from wugbench.engine.pairs.phrases import ARTICLES
 PEER = "en_core_web_sm"
 
 
-def chunk_pairs(texts: Iterable[str], processes: int = 1) -> Iterator[list[tuple[int, str, str]]]:
+@cache
+def _pipeline() -> Any:
+    return import_spacy().load(PEER, exclude=["ner", "lemmatizer"])
+
+
+def chunk_pairs(texts: Iterable[str]) -> Iterator[list[tuple[int, str, str]]]:
     """For each text, the offset, article and noun of each short chunk with a singular head."""
-    nlp = import_spacy().load(PEER, exclude=["ner", "lemmatizer"])
-    for doc in nlp.pipe(texts, n_process=processes):
+    for doc in _pipeline().pipe(texts):
         yield [
             (chunk[0].idx, chunk[0].lower_, chunk.root.lower_)
             for chunk in doc.noun_chunks
@@ -27,7 +34,13 @@ def chunk_pairs(texts: Iterable[str], processes: int = 1) -> Iterator[list[tuple
         ]
 
 
-if __name__ == "__main__":
-    documents = Reader(sys.argv[2:]).documents() if sys.argv[2:] else ()
+def count_pairs(documents: list[Document]) -> int:
     texts = (utterance.text for document in documents for utterance in document.utterances)
-    print(sum(map(len, chunk_pairs(texts, int(sys.argv[1])))))
+    return sum(map(len, chunk_pairs(texts)))
+
+
+if __name__ == "__main__":
+    _pipeline()
+    if paths := sys.argv[2:]:
+        # Forking over files is several times faster than spaCy's own n_process.
+        print(sum(Reader(paths).map(count_pairs, parallel=sys.argv[1] != "1")))

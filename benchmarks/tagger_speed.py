@@ -28,7 +28,13 @@ def recipe_seconds(paths: list[Path], processes: int, share: int = 1) -> float:
 
 def show(job: str, own: Timing, recipes: list[float]) -> None:
     peers = [f"{seconds:.1f} s ({seconds / own.seconds:.1f}x)" for seconds in recipes]
-    cells = [job, f"{own.seconds:.1f} s", f"{own.peak_mb:.0f} MB", *peers]
+    cells = [
+        job,
+        f"{own.seconds:.1f} s",
+        f"{own.cpu_seconds:.1f} s",
+        f"{own.peak_mb:.0f} MB",
+        *peers,
+    ]
     print("|", " | ".join(cells), "|", flush=True)
 
 
@@ -37,7 +43,13 @@ def main() -> None:
     parser.add_argument("--whole", action="store_true", help="run the recipe on every file")
     share = 1 if parser.parse_args().whole else _SHARE
     processes = sorted({1, cores()}) if find_spec(PEER) else []
-    titles = ["Job", "wugbench", "Largest process", *(f"Recipe on {n} core(s)" for n in processes)]
+    titles = [
+        "Job",
+        "wugbench",
+        "CPU",
+        "Largest process",
+        *(f"Recipe on {n} core(s)" for n in processes),
+    ]
     print("|", " | ".join(titles), "|\n" + "|---" * len(titles) + "|")
 
     manchester = corpus("manchester")
