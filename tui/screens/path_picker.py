@@ -37,12 +37,13 @@ class PathPicker(Prompt):
     """Returns the path as typed, `~` included. `check` defaults to requiring that it exists."""
 
     DEFAULT_CSS = "PathPicker OptionList { height: 10; }"
+    # Without priority, so that they wait for the letters typed before them.
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "complete", show=False, priority=True),
-        Binding("down", "step(1)", show=False, priority=True),
-        Binding("up", "step(-1)", show=False, priority=True),
+        Binding("tab", "complete", show=False),
+        Binding("down", "step(1)", show=False),
+        Binding("up", "step(-1)", show=False),
     ]
-    keys = "arrows pick, tab completes or opens a folder, enter confirms, esc cancels"
+    keys = "arrows pick, tab completes, enter confirms, esc cancels"
 
     def __init__(
         self,
