@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,26 +46,28 @@ class Timing:
     output: str
 
 
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_STOPWATCH = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - start}", sum(usage[:2]), usage.ru_maxrss, file=sys.stderr)
+sys.exit(bool(status))
+"""
+
+
 def time_command(command: list[object], cwd: Path | None = None) -> Timing:
     """Run a command in a new process. `peak_mb` is that of its largest process."""
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [str(part) for part in command],
-            cwd=cwd,
-            stdin=subprocess.DEVNULL,
-            stdout=out,
-            stderr=err,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if process.returncode:
-            raise SystemExit(f"{command} failed:\n{err.read().decode()}")
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Timing(seconds, usage.ru_utime + usage.ru_stime, megabytes, out.read().decode())
+    timed = [sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)]
+    result = subprocess.run(
+        timed, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    if result.returncode:
+        raise SystemExit(f"{command} failed:\n{result.stderr}")
+    seconds, cpu_seconds, peak = map(float, result.stderr.splitlines()[-1].split())
+    return Timing(
+        seconds, cpu_seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), result.stdout
+    )
 
 
 def time_wugbench(*arguments: object, cwd: Path | None = None) -> Timing:

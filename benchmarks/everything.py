@@ -20,7 +20,7 @@ _BOOK_WORDS = {"small": 100_000, "usual": 3_000_000, "large": 30_000_000}
 _TABS = {
     "1": "pairs  corr",
     "3": "Target_Child",
-    "4": r"\d+ forms",
+    "4": "is known at",
     "5": "constant speaker",
     "6": "crp",
 }

@@ -98,6 +98,9 @@ def wugbench(
 def main() -> None:
     # Corpora are millions of small tuples with no cycles; frequent collection only rescans them.
     gc.set_threshold(100_000)
+    # A key is repainted at the next frame, and the app's threads take turns quickly.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
+    sys.setswitchinterval(0.001)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

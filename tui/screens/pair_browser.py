@@ -88,7 +88,7 @@ class PairBrowser(Tab):
             # Voices are numbered within one stored version, so a drill-down is not reopened.
             view = replace(View(**bench.recall(self._place, {})), voices=None)
             self.look(view, or_everything=True)
-        elif self.audit:
+        elif self.audit and self.audit.revision != bench.workspace.log.revision():
             self.audit.refresh()
             self.redraw()
 

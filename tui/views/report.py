@@ -10,6 +10,7 @@ from pathlib import Path
 
 from wugbench import __version__
 from wugbench.engine.errors import WugbenchError
+from wugbench.engine.parallel import parallel_map
 from wugbench.engine.progress import Progress, silent
 from wugbench.engine.provenance import Provenance
 from wugbench.tui.views.document import to_json
@@ -97,9 +98,9 @@ def _draw(sections: Sequence[Section], folder: Path, progress: Progress) -> None
                 items.append((chosen, place / f"{stem}{suffix}"))
         for stem, plot in section.plots.items():
             items += [(plot, place / f"{stem}{suffix}") for suffix in _FIGURE_SUFFIXES]
-    for done, (item, path) in enumerate(items):
+    saved = parallel_map(lambda number: items[number][0].save(items[number][1]), range(len(items)))
+    for done, _ in enumerate(saved, 1):
         progress(done, len(items))
-        item.save(path)
     (folder / "methods.md").write_text(_methods(sections), "utf-8")
     (folder / "README.md").write_text(_contents(sections), "utf-8")
     manifest = {

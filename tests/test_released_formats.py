@@ -1,0 +1,45 @@
+"""What users stored with a released wugbench still opens whole."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+CORRECTED = ["the dog", "a kitten", "a dog", "the dog", "a cup"]
+
+
+@pytest.fixture(autouse=True, params=sorted((Path(__file__).parent / "fixtures").glob("format-*")))
+def stored(request, tmp_path):
+    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+
+
+def pairs(shell, workspace):
+    listed = shell("pairs", "@toy", "-w", workspace, "--json").json["pairs"]
+    return [f"{pair['determiner']} {pair['noun']}" for pair in listed]
+
+
+def test_a_workspace(shell):
+    assert pairs(shell, "workspace.db") == CORRECTED
+    listed = shell("corrections", "list", "-w", "workspace.db", "--json").json
+    assert [entry["action"] for entry in listed["corrections"]] == [
+        "reject",
+        "change",
+        "merge",
+        "reject",
+    ]
+    assert shell("add", "toy", "-w", "workspace.db", "--json").json["orphaned"] == 0
+    assert pairs(shell, "workspace.db") == CORRECTED
+
+
+def test_exported_corrections(shell):
+    shell("add", "toy")
+    assert shell("corrections", "import", "corrections.csv", "--json").json["added"] == 6
+    assert pairs(shell, "wugbench.db") == CORRECTED
+
+
+def test_run_folders(shell):
+    (job,) = shell("jobs", "show", "run", "--json").json["jobs"]
+    assert (job["state"], job["result"]["updates"]) == ("done", 3)
+    assert shell("words", "run", "--by", "all", "--json").json["samples"][0]["tokens"] == 200
+    for model in ("run", "crp"):
+        assert shell("generate", model, "--words", 50, "--months", 24, "--json").json["words"] == 50
