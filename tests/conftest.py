@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 def own_folder(tmp_path, monkeypatch):
     """Each test works in an empty folder, as the annotator `tester`."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("COLUMNS", raising=False)
     monkeypatch.setenv("WUGBENCH_WORKSPACE", "")
     monkeypatch.setenv("WUGBENCH_ANNOTATOR", "tester")
 

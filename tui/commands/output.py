@@ -36,7 +36,10 @@ def show(*parts: RenderableType | None) -> None:
     for index, part in enumerate(part for part in parts if part):
         if index:
             out.print()
-        out.print(plain(part) if isinstance(part, str) else part)
+        if isinstance(part, str):  # in a pipe, a sentence stays on one line
+            out.print(plain(part), soft_wrap=not out.is_terminal)
+        else:
+            out.print(part)
 
 
 def print_json(document: object) -> None:
