@@ -73,14 +73,15 @@ def _unshield(cell: str) -> str:
 
 def export_corrections(workspace: "Workspace", path: Path, corpus: str | None = None) -> int:
     """Write the whole log, undo steps included, and return the number of rows."""
-    if path.exists() and path.samefile(workspace.path):
-        raise WugbenchError(f"{path} is the workspace itself. Name a .csv file.")
     digests = {info.name: f"sha256:{info.digest}" for info in workspace.corpora()}
     rows = workspace.db.rows(
         f"SELECT id, {', '.join(LOG_COLUMNS)} FROM correction_log "
         "WHERE coalesce(corpus = ?, 1) ORDER BY id",
         [corpus],
     )
+
+    if path.is_file() and path.stat().st_size:
+        _check_replaceable(path, {row[1] for row in rows})
 
     def cells(row: tuple[Any, ...]) -> list[object]:
         record = dict(zip(("sequence", *LOG_COLUMNS), row, strict=True))
@@ -90,6 +91,19 @@ def export_corrections(workspace: "Workspace", path: Path, corpus: str | None = 
 
     write_sheet(path, _COLUMNS, map(cells, rows), for_excel=True)
     return len(rows)
+
+
+def _check_replaceable(path: Path, uuids: set[str]) -> None:
+    """An export may replace only an earlier one, of which it loses nothing."""
+    try:
+        lost = {record["uuid"] for record in _read(path)} - uuids
+    except WugbenchError as error:
+        raise WugbenchError(f"{path} exists and is no export. Choose another name.") from error
+    if lost:
+        raise WugbenchError(
+            f"{path} holds corrections that this export would lose ({len(lost):,}). "
+            "Choose another name."
+        )
 
 
 def import_corrections(workspace: "Workspace", path: Path, corpus: str | None = None) -> Imported:

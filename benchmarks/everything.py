@@ -19,7 +19,7 @@ from benchmarks.common import corpus, time_command, time_wugbench
 _BOOK_WORDS = {"small": 100_000, "usual": 3_000_000, "large": 30_000_000}
 _TABS = {
     "1": "pairs  corr",
-    "3": "Target_Child",
+    "3": "O.C.*pctl",
     "4": "is known at",
     "5": "constant speaker",
     "6": "crp",

@@ -1,5 +1,6 @@
 """Writing a file so that a crash leaves either the old one or the new one."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,12 +10,15 @@ from pathlib import Path
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write; it takes the place of `path` once it is on disk."""
-    temporary = path.with_name(f".{os.getpid()}-{os.urandom(4).hex()}-{path.name}")
+    if path.exists() and not path.is_file():
+        raise OSError(errno.EINVAL, "Not an ordinary file, so it cannot be written", str(path))
+    target = path.resolve()  # a link goes on pointing where it did
+    temporary = target.with_name(f".{os.getpid()}-{os.urandom(4).hex()}-{path.name}")
     try:
         yield temporary
         with temporary.open("rb") as written:
             os.fsync(written.fileno())
-        temporary.replace(path)
+        temporary.replace(target)
     except OSError as error:
         # The user knows the file by its own name, not the temporary one.
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error

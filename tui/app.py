@@ -179,7 +179,11 @@ class WugbenchApp(App[None]):
         self.remember("app", {**chosen, "tab": self.tab_name, "theme": self.theme})
 
     def _poll(self) -> None:
-        self.sync()
+        if (workspace := self.workspace) is None:
+            self.sync()
+        elif not self.tasks.is_running("poll"):
+            # A thread does the waiting while a long write has the file locked.
+            self.tasks.start("", lambda _: workspace.state(), lambda _: self.sync(), group="poll")
         if self._unsaved and self.workspace:
             unsaved, self._unsaved = self._unsaved, {}
             self.tasks.start("", lambda _: self._save(unsaved), lambda _: None, group="place")

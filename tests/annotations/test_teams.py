@@ -1,4 +1,5 @@
 import csv
+import os
 import re
 from pathlib import Path
 
@@ -128,6 +129,17 @@ def test_a_damaged_row_imports_nothing(workspace, colleague, old, new):
     assert colleague.corrections() == []
 
 
-def test_an_export_never_replaces_the_workspace(workspace):
-    with pytest.raises(WugbenchError, match="workspace itself"):
-        workspace.export_corrections("wugbench.db")
+def test_an_export_replaces_only_its_own_past(workspace, colleague):
+    colleague.audit("c").reject(0)
+    colleague.export_corrections("bo.csv")
+    for name, reason in (("wugbench.db", "no export"), ("bo.csv", "would lose")):
+        with pytest.raises(WugbenchError, match=reason):
+            workspace.export_corrections(name)
+    os.mkfifo("pipe")
+    with pytest.raises(OSError, match="ordinary file"):
+        workspace.export_corrections("pipe")
+    workspace.import_corrections("bo.csv")
+    workspace.audit("c").reject(1)
+    Path("link.csv").symlink_to("bo.csv")
+    workspace.export_corrections("link.csv")
+    assert colleague.import_corrections("bo.csv").added == 1
