@@ -128,7 +128,8 @@ class PlainLoop(Peer):
             self.real = functional.pad(self.real, (0, 1), value=True)
         end = self.real.shape[1]
         if end > self.state[0].shape[3]:
-            self.state = [functional.pad(part, (0, 0, 0, end // 2)) for part in self.state]
+            for layer in range(len(self.state)):
+                self.state[layer] = functional.pad(self.state[layer], (0, 0, 0, end // 2))
         places = (self.real.cumsum(1)[:, -new:] - 1).clamp(0, len(network.positions) - 1)
         mask = self.real[:, None, None] if self.padded else None
         if first and self.padded:

@@ -123,7 +123,12 @@ def best_peer(kind, network, lengths, prompts):
 
     def seconds(peer):
         peer.generate(np.ones(4, np.int64), 1.0, prompts and prompts[:4])
-        return timed(peer.generate, lengths, 1.0, prompts)[0]
+        try:
+            if cuda and network.shape.heads:  # the longest words need the largest cache
+                peer.generate(lengths, max(TEMPERATURES), prompts)
+            return timed(peer.generate, lengths, 1.0, prompts)[0]
+        except torch.OutOfMemoryError:
+            return np.inf
 
     first_months = slice(batches[1] if cuda else 32)
     dtypes = [torch.float32, torch.bfloat16, torch.float16]

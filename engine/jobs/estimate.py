@@ -13,15 +13,16 @@ from wugbench.engine.parallel import cores
 SYMBOLS_A_WORD = 5.3
 """Letters, the boundary and a share of the utterance's end, in cleaned English books."""
 
-BASIS = "CPU times are from measured throughput. The H100's is assumed, and unmeasured."
+BASIS = "CPU times are from measured throughput. The H100's are projected from an H200."
 
-# Each pair is for one H100 and for one CPU core.
+# Each pair is for one H100 and for one CPU core. The H100 trains at an H200's pace less an eighth,
+# for its slower memory and for validation. Its generation rates were measured on the LSTM alone.
 _START_SECONDS = (20.0, 5.0)
 _TRAINING_FLOPS = {
-    ("lstm", "fast"): (150e12, 40e9),
-    ("lstm", "paper"): (25e12, 47e9),
-    ("transformer", "fast"): (200e12, 40e9),
-    ("transformer", "paper"): (200e12, 5e9),
+    ("lstm", "fast"): (230e12, 40e9),
+    ("lstm", "paper"): (68e12, 47e9),
+    ("transformer", "fast"): (225e12, 40e9),
+    ("transformer", "paper"): (230e12, 5e9),
 }
 # As if every character were run, though the sampler shares prefixes. Keyed by `prompted`.
 _GENERATION_FLOPS = {False: (100e12, 100e9), True: (50e12, 25e9)}

@@ -1,7 +1,5 @@
 """One network learning one text: its batches, updates and validation."""
 
-from functools import lru_cache
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -62,7 +60,7 @@ class Trainer:
         self.network = build(shape, recipe, seed).to(device)
         self.scored = build(shape, recipe, seed).to(device).eval().requires_grad_(False)
         self.optimiser = Optimiser(self.network, recipe)
-        self._epoch_starts = lru_cache(maxsize=1)(self._shuffle)
+        self._epoch, self._epoch_starts = 0, self._shuffle(0)
         self._starts = torch.zeros(recipe.rows, dtype=torch.int64, device=device)
         self._average_share = torch.zeros((), device=device)
         self._loss = torch.zeros((), device=device)
@@ -80,7 +78,9 @@ class Trainer:
     def step(self) -> float:
         """Make the next update, and return its loss in bits per character."""
         epoch, batch = divmod(self.update, self._blocks // self.recipe.rows)
-        self._starts.copy_(self._epoch_starts(epoch)[batch])
+        if epoch != self._epoch:
+            self._epoch, self._epoch_starts = epoch, self._shuffle(epoch)
+        self._starts.copy_(self._epoch_starts[batch])
         self._average_share.fill_(self.recipe.average_share(self.update))
         self.optimiser.schedule(self.update)
         # Seeding a GPU is slow, as cuDNN then rebuilds its dropout state.
