@@ -44,7 +44,7 @@ class Terminal:
         start, seen = time.perf_counter(), b""
         os.write(self._screen, keys.encode())
         while not re.search(pattern, text := _ESCAPES.sub("", seen.decode(errors="ignore"))):
-            if not select.select([self._screen], [], [], 60)[0]:
+            if not select.select([self._screen], [], [], 30)[0]:
                 self.process.kill()
                 raise SystemExit(f"{keys!r} did not draw {pattern!r}:\n{text[-2000:]}")
             seen += os.read(self._screen, 2**16)

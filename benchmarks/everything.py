@@ -20,8 +20,8 @@ _BOOK_WORDS = {"small": 100_000, "usual": 3_000_000, "large": 30_000_000}
 _TABS = {
     "1": "pairs  corr",
     "3": "O.C.*pctl",
-    "4": "is known at",
-    "5": "constant speaker",
+    "4": "% said",
+    "5": "wordbank",
     "6": "crp",
 }
 
