@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from rich.console import Console, RenderableType
 
@@ -24,9 +25,12 @@ _QUIET_SECONDS = 0.4
 _REDRAW_SECONDS = 0.1
 
 
+def _has_width(stream: TextIO) -> bool:
+    return stream.isatty() or "COLUMNS" in os.environ
+
+
 def console(*, stderr: bool = False) -> Console:
-    piped = not (sys.stderr if stderr else sys.stdout).isatty() and "COLUMNS" not in os.environ
-    width = _PIPED_WIDTH if piped else None
+    width = None if _has_width(sys.stderr if stderr else sys.stdout) else _PIPED_WIDTH
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
 
@@ -37,7 +41,7 @@ def show(*parts: RenderableType | None) -> None:
         if index:
             out.print()
         if isinstance(part, str):  # in a pipe, a sentence stays on one line
-            out.print(plain(part), soft_wrap=not out.is_terminal)
+            out.print(plain(part), soft_wrap=not _has_width(sys.stdout))
         else:
             out.print(part)
 
