@@ -15,11 +15,9 @@ from wugbench.annotations.entries import (
     REDO,
     UNDO,
     Entry,
-    Verdict,
     by_target,
     canonical,
     read_entries,
-    verdict_of,
     verdicts,
 )
 from wugbench.engine.errors import WugbenchError
@@ -132,10 +130,6 @@ class Log:
             "WHERE condition IS NOT NULL AND corpus = ? AND layer = ?) AND NOT undone",
             [corpus, layer],
         )
-
-    def token_verdicts(self, corpus: Corpus, layer: str) -> dict[Token, Verdict]:
-        groups = by_target(self.token_entries(corpus, layer))
-        return {token: verdict_of(group) for group in groups if (token := group[0].token)}
 
     def rules(self, corpus: str, layer: str) -> list[Entry]:
         """The rules in force, oldest first: one for each condition."""

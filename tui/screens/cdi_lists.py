@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -25,9 +25,6 @@ from wugbench.tui.views.text import explain, plain
 from wugbench.tui.widgets.keys import key
 from wugbench.tui.widgets.table_list import TableList
 
-if TYPE_CHECKING:
-    from wugbench.tui.app import WugbenchApp
-
 
 class _ListScreen(Dialog[None]):
     """A table whose rows are changed through the correction log."""
@@ -38,10 +35,6 @@ class _ListScreen(Dialog[None]):
     def __init__(self, title: str) -> None:
         super().__init__(title)
         self.table, self.about = TableList(), Static()
-
-    @property
-    def bench(self) -> "WugbenchApp":
-        return cast("WugbenchApp", self.app)
 
     def body(self) -> ComposeResult:
         yield from (self.about, self.table)

@@ -1,7 +1,7 @@
 """Small dialogs. Each returns its answer, or None when dismissed, and changes nothing itself."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, cast
 
 from rich.console import RenderableType
 from textual.app import ComposeResult
@@ -13,6 +13,9 @@ from textual.widgets import Input, OptionList, Static
 
 from wugbench.engine.errors import WugbenchError
 from wugbench.tui.views.text import explain, plain
+
+if TYPE_CHECKING:
+    from wugbench.tui.app import WugbenchApp
 
 Answer = TypeVar("Answer")
 
@@ -38,6 +41,10 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
+
+    @property
+    def bench(self) -> "WugbenchApp":
+        return cast("WugbenchApp", self.app)
 
     def body(self) -> ComposeResult:
         yield from ()

@@ -1,6 +1,6 @@
 """The corrections in force, with conflicts and orphans first."""
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -12,9 +12,6 @@ from wugbench.tui.views.corrections import corrections_table, judgement, step_se
 from wugbench.tui.views.text import plain
 from wugbench.tui.widgets.keys import key
 from wugbench.tui.widgets.table_list import TableList
-
-if TYPE_CHECKING:
-    from wugbench.tui.app import WugbenchApp
 
 
 class LogScreen(Dialog[None]):
@@ -31,10 +28,6 @@ class LogScreen(Dialog[None]):
         super().__init__("Corrections: conflicts and orphans, then the newest")
         self._list, self._detail = TableList(), Static(classes="detail")
         self._entries: list[Entry] = []
-
-    @property
-    def bench(self) -> "WugbenchApp":
-        return cast("WugbenchApp", self.app)
 
     def body(self) -> ComposeResult:
         yield self._list

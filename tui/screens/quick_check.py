@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -27,9 +27,6 @@ from wugbench.tui.views.text import counted, explain, plain
 from wugbench.tui.widgets.concordance import concordance
 from wugbench.tui.widgets.keys import key
 from wugbench.tui.widgets.paged_list import PagedList
-
-if TYPE_CHECKING:
-    from wugbench.tui.app import WugbenchApp
 
 _PAUSE_SECONDS = 0.3
 _PAIR_CELLS = 18
@@ -79,10 +76,6 @@ class QuickCheckScreen(Dialog[None]):
         self.pairs: PagedList[PairLine] = PagedList(_pair_line)
         self._result = Static()
         self._pause: Timer | None = None
-
-    @property
-    def bench(self) -> "WugbenchApp":
-        return cast("WugbenchApp", self.app)
 
     def body(self) -> ComposeResult:
         yield self.input
