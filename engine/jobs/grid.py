@@ -8,10 +8,10 @@ from typing import Any
 from wugbench.data import FOLDER
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs.generate import Generation, scaled_amounts, spread_amounts
-from wugbench.engine.jobs.settings import build, read_toml
 from wugbench.engine.jobs.status import Placement
 from wugbench.engine.jobs.train import Training
 from wugbench.engine.models.settings import MODELS
+from wugbench.engine.settings import build, read_toml
 from wugbench.engine.vocabulary.months import MONTHS, months_spoken_for, words_heard
 
 SHIPPED = FOLDER / "experiments"

@@ -13,11 +13,11 @@ from wugbench.engine.errors import WugbenchError
 from wugbench.engine.files import replacing
 from wugbench.engine.jobs.folder import Run, Spec, append_record, read_records
 from wugbench.engine.jobs.reporter import Reporter
-from wugbench.engine.jobs.settings import build, read_toml
 from wugbench.engine.jobs.status import renew
 from wugbench.engine.models import chat
 from wugbench.engine.models.narratives import Narrative, Prompts, without_reasoning
 from wugbench.engine.provenance import Provenance
+from wugbench.engine.settings import build, read_toml
 
 TOPICS = FOLDER / "topics.toml"
 _NO_ROOM = "A reply ran out of tokens before any text. Raise --reply-tokens or --budget."

@@ -1,23 +1,39 @@
-"""Reading a TOML file of settings into a dataclass, with a clear message for each mistake."""
+"""Reading TOML and stored JSON into dataclasses, with a clear message for each mistake."""
 
-import tomllib
+import reprlib
 import types
 from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from wugbench.engine.errors import WugbenchError
 
 Settings = TypeVar("Settings")
+MOST_BYTES = 256 * 1024
+MOST_DOTS = 200
+"""In one line. A dotted key costs the parser memory by the square of its parts."""
+
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
+_hints = cache(get_type_hints)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
     from wugbench.engine.corpus.decoding import read_text
 
+    if path.is_file() and path.stat().st_size > MOST_BYTES:
+        raise WugbenchError(f"{path}: larger than 256 KiB, the limit for a TOML file.")
+    text = read_text(path)
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.count(".") > MOST_DOTS:
+            raise WugbenchError(f"{path}: line {number} has over {MOST_DOTS} dots. Break it up.")
     try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise WugbenchError(f"{path}: its lists or tables are nested too deeply.") from None
+    except ValueError as error:
         raise WugbenchError(f"{path} is not valid TOML: {error}.") from None
 
 
@@ -28,27 +44,33 @@ def build(kind: type[Settings], values: Any, where: str) -> Settings:
 
 
 def _build(kind: Any, value: Any, where: str) -> Any:
+    if kind is Any:
+        return value
     if isinstance(kind, types.UnionType):  # always `X | None`
         return None if value is None else _build(get_args(kind)[0], value, where)
     if get_origin(kind) is list:
         items = value if isinstance(value, list) else [value]
         return [_build(get_args(kind)[0], item, where) for item in items]
-    if is_dataclass(kind) or get_origin(kind) is dict:
+    if kind not in _KINDS:
         if not isinstance(value, dict):
             raise WugbenchError(f"{where} must be a table.")
-        return _dataclass(kind, value, where) if is_dataclass(kind) else value
-    if kind is float and type(value) is int:
-        return float(value)
-    if kind is int and type(value) is float and value.is_integer():
-        return int(value)
+        if is_dataclass(kind):
+            return _dataclass(kind, value, where)
+        return {key: _build(get_args(kind)[1], v, f"{where}: {key}") for key, v in value.items()}
+    if kind in (int, float) and type(value) in (int, float):
+        if not abs(value) < 2**64:
+            raise WugbenchError(f"{where} is out of range.")
+        if kind is float or value == int(value):
+            return kind(value)
     if type(value) is not kind:
-        raise WugbenchError(f"{where} must be {_KINDS[kind]}, not {value!r}.")
+        shown = "a number" if type(value) is int else reprlib.repr(value)
+        raise WugbenchError(f"{where} must be {_KINDS[kind]}, not {shown}.")
     return value
 
 
 def _dataclass(kind: Any, values: dict[str, Any], where: str) -> Any:
-    hints = get_type_hints(kind)
-    for name in values.keys() - hints:
+    hints = _hints(kind)
+    for name in sorted(values.keys() - hints):
         raise WugbenchError(f"{where} has no setting {name!r}. There are: {', '.join(hints)}.")
     for field in fields(kind):
         if field.name not in values and field.default is field.default_factory is MISSING:
