@@ -36,7 +36,8 @@ class PlainTrainer:
         blocks = self.blocks[self.batches.pop(0)]
         self.adam.zero_grad()
         # Twenty long rows of attention scores at once would not fit a CPU machine's memory.
-        for part in blocks.split(len(blocks) if self.cuda or not self.network.shape.heads else 1):
+        whole = self.cuda or not self.network.shape.heads
+        for part in blocks.split(len(blocks) if whole else max(1, 2048 // self.recipe.block)):
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self.cuda):
                 loss = surprisal(self.network, part) / self.recipe.batch
             self.scaler.scale(loss).backward()
@@ -61,8 +62,20 @@ class Peer:
         self.device, self.batch = network.output.weight.device, batch
         self.network = copy.deepcopy(network).to(dtype).eval()
 
-    @torch.inference_mode()
     def generate(self, lengths, temperature, prompts=None):
+        """How long its cache grows is up to chance, so a batch that does not fit is halved."""
+        while True:
+            try:
+                return self.in_batches(lengths, temperature, prompts)
+            except torch.OutOfMemoryError:
+                self.batch //= 2
+                if not self.batch:
+                    raise
+            finally:
+                self.state = None  # or every peer on trial would keep its last cache
+
+    @torch.inference_mode()
+    def in_batches(self, lengths, temperature, prompts):
         sizes = np.array([len(p) + 2 for p in prompts]) if prompts else np.ones_like(lengths)
         order = np.lexsort((sizes, lengths))
         utterances = np.empty(len(lengths), object)

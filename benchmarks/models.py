@@ -16,6 +16,7 @@ import torch
 
 from benchmarks.common import corpus
 from benchmarks.model_peers import DroppingLoop, PlainLoop, PlainTrainer, TransformersGenerate
+from benchmarks.model_recipes import compare_recipes
 from wugbench.engine.models.alphabet import pack
 from wugbench.engine.models.checkpoints import load_model
 from wugbench.engine.models.devices import choose_device, describe
@@ -123,12 +124,9 @@ def best_peer(kind, network, lengths, prompts):
 
     def seconds(peer):
         peer.generate(np.ones(4, np.int64), 1.0, prompts and prompts[:4])
-        try:
-            if cuda and network.shape.heads:  # the longest words need the largest cache
-                peer.generate(lengths, max(TEMPERATURES), prompts)
-            return timed(peer.generate, lengths, 1.0, prompts)[0]
-        except torch.OutOfMemoryError:
-            return np.inf
+        if cuda and network.shape.heads:  # the longest words settle the batch that fits
+            peer.generate(lengths, max(TEMPERATURES), prompts)
+        return timed(peer.generate, lengths, 1.0, prompts)[0]
 
     first_months = slice(batches[1] if cuda else 32)
     dtypes = [torch.float32, torch.bfloat16, torch.float16]
@@ -154,7 +152,10 @@ def race_generation(network, lengths, prompts, kinds):
         for temperature in TEMPERATURES:
             row = [timed(sample, network, lengths, [temperature], prompts=given)[0]]
             for peer in peers:
-                seconds, said = timed(peer.generate, lengths, temperature, given)
+                batch = None
+                while batch != peer.batch:  # a run that had to start over is not the peer's time
+                    batch = peer.batch
+                    seconds, said = timed(peer.generate, lengths, temperature, given)
                 assert [len(utterance.split()) for utterance in said] == lengths.tolist()
                 row.append(seconds)
             rows.append(row)
@@ -188,6 +189,9 @@ def options():
     parser.add_argument("--words", type=int, help="generated in each condition")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the models")
     parser.add_argument("--full", action="store_true", help="also run the paper recipe to its end")
+    parser.add_argument(
+        "--shrink", type=int, metavar="F", help="only compare the recipes, F times narrower"
+    )
     return parser.parse_args()
 
 
@@ -205,6 +209,10 @@ def main(given, folder):
     device = choose_device(given.device)
     cuda = device.type == "cuda"
     lines, other_books = read_books(given.text)
+    if given.shrink:
+        for model in given.model or MODELS:
+            compare_recipes(lines, model, given.shrink)
+        return
     symbols = pack(lines)
     lengths = child_lengths(given.words or (200_000 if cuda else 4_000))
     prompts = choose_prompts(other_books, lines, (), len(lengths), 0)

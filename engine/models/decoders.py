@@ -16,6 +16,8 @@ from wugbench.engine.models.networks import Block, Lstm, Network, Transformer
 CPU_MEMORY = 2**29
 CPU_TILE = 512
 """Nodes that a CPU works on at once, so that their activations stay in its cache."""
+CPU_FEW, GPU_FEW = 12, 2048
+"""With so few utterances left, a step costs more to start than to compute."""
 
 
 class TreeTooLargeError(Exception):
@@ -87,6 +89,7 @@ class Decoder(ABC):
         self.capacity = min(most_nodes, memory // (node_values * self.dtype.itemsize))
         self.fused = can_compile(self.device)
         self.tile = CPU_TILE if self.device.type == "cpu" else 2**17 if self.fused else 2**11
+        self.few = CPU_FEW if self.device.type == "cpu" else GPU_FEW
         self.used = 0
 
     def _empty(self, *size: int) -> Tensor:
@@ -114,6 +117,7 @@ class LstmDecoder(Decoder):
         shape = network.shape
         super().__init__(network, 4 * shape.layers * shape.inner, most_nodes)
         self.old, self.new = self._empty(2, shape.layers, 2, self.capacity, shape.inner)
+        self.alike = torch.zeros(self.tile, dtype=torch.int64, device=self.device)
         self.cell = cell
         if self.fused:
             from wugbench.engine.models import kernels
@@ -141,7 +145,6 @@ class LstmDecoder(Decoder):
         logits = []
         for tile in self._tiles(len(parents)):
             above, kinds, lower = parents[tile], symbols[tile], None
-            alike = torch.zeros_like(kinds)
             for (below, recurrent, offsets), old, new in zip(
                 self.layers, self.old, self.new[:, :, tile], strict=True
             ):
@@ -149,7 +152,7 @@ class LstmDecoder(Decoder):
                 if lower is not None:
                     gates.addmm_(lower, below)
                 self.cell(gates, offsets, kinds, old[1], above, new[1], new[0])
-                lower, kinds = new[0], alike
+                lower, kinds = new[0], self.alike[: len(above)]
             logits.append(self.new[-1, 0, tile] @ self.output)
         self.old, self.new = self.new, self.old
         return torch.cat(logits)[:, :END] + self.output_bias

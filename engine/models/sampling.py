@@ -2,9 +2,11 @@
 
 Utterances that have read the same symbols share one node of a prefix tree, whatever their
 temperature, so the network runs once a node. Each still makes its own draw at every step.
+The last few go on alone, in bursts of steps that never wait for the device.
 """
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,12 +20,15 @@ from wugbench.engine.models import devices, draws
 from wugbench.engine.models.alphabet import BOUNDARY, END, SPELLING, SYMBOLS, pack
 from wugbench.engine.models.decoders import Decoder, TreeTooLargeError, open_decoder
 from wugbench.engine.models.networks import Network
+from wugbench.engine.models.settings import check_temperatures
 from wugbench.engine.progress import Progress, silent
 
 LONGEST_WORD = 30
 LONGEST_UTTERANCE = 10_000
 MOST_ROWS = 2**21
 """Utterances in one tree, over all temperatures."""
+BURST = 8
+_LETTERS = SPELLING.ljust(256)
 _UNSPOKEN = SYMBOLS
 
 
@@ -56,7 +61,7 @@ def sample(
     advice = "Free the device or choose another, then generate again."
     with devices.explaining_memory(device, advice), devices.selected(device), torch.no_grad():
         openings = _Openings(prompts, len(words))
-        longest = openings.sizes + 1 + words * (LONGEST_WORD + 1) * len(temperatures)
+        longest = (openings.sizes + BURST + words * (LONGEST_WORD + 1)) * len(temperatures)
         decoder = open_decoder(network, int(longest.sum()))
         # Like lengths finish together, and like prompts share nodes.
         order = np.lexsort((openings.alphabetical(), -words))
@@ -81,8 +86,11 @@ def sample(
                 budget = cost / 2
                 continue
             budget = 0.75 * cost * decoder.capacity / decoder.used
-            texts[:, chosen], said = _spell(symbols, len(temperatures))
-            counts += [rows.forced.view(len(temperatures), -1).sum(1).tolist(), said]
+            for number, part in enumerate(symbols.chunk(len(temperatures))):
+                said = part[part != _UNSPOKEN].cpu().numpy()
+                texts[number, chosen] = said.tobytes().translate(_LETTERS).decode().splitlines()
+                word_sizes = np.diff(np.flatnonzero(said >= BOUNDARY), prepend=-1) - 1
+                counts[:, number] += np.count_nonzero(word_sizes == LONGEST_WORD), len(said)
             done += len(chosen)
             progress(int(spoken[done - 1]), int(spoken[-1]))
     return [
@@ -94,11 +102,7 @@ def sample(
 def _check(
     words: NDArray[np.int64], temperatures: Sequence[float], prompts: Sequence[str] | None
 ) -> None:
-    if len(temperatures) == 0:
-        raise WugbenchError("Give at least one temperature.")
-    for temperature in temperatures:
-        if not 0 < temperature < math.inf:
-            raise WugbenchError(f"A temperature must be above 0 and finite, not {temperature}.")
+    check_temperatures(temperatures)
     for length in words[(words < 1) | (words > LONGEST_UTTERANCE)][:1]:
         raise WugbenchError(
             f"An utterance must have 1 to {LONGEST_UTTERANCE:,} words, not {length:,}."
@@ -148,25 +152,34 @@ class _Rows:
             return torch.tensor(values, device=device).repeat_interleave(len(chosen))
 
         sizes = openings.sizes[chosen]
-        self.shortest_prompt = int(sizes.min())
+        self.shortest_prompt, self.prompt_sizes = int(sizes.min()), tiled(sizes)
         self.prompts = tiled(openings.table(chosen, int(sizes.max())))
         self.words = tiled(words[chosen])
         # Draws are numbered from the end of the prompt.
         self.places = repeated(origins) + tiled(chosen * draws.STRETCH - sizes)
         self.coldness = repeated([min(max(1 / float(t), 1e-30), 1e30) for t in temperatures])
-        self.forced = torch.zeros_like(self.words)
 
 
-def _draw(logits: Tensor, coldness: Tensor, letters: Tensor, uniform: Tensor) -> Tensor:
-    """One symbol for each row, by inverting its distribution function."""
-    empty = letters == 0
-    logits[:, BOUNDARY].masked_fill_(empty, -math.inf)
-    logits -= logits.amax(1, keepdim=True)
-    # Symbols by rows: a sum down 27 long lines is much quicker than along many short ones.
-    below = logits.mul_(coldness[:, None]).exp_().T.contiguous().cumsum(0)
-    symbols = (below[:-1] <= uniform * below[-1]).sum(0)
-    symbols -= (empty & (symbols == BOUNDARY)).long()  # only rounding can lead here
-    return symbols.masked_fill_(letters == LONGEST_WORD, BOUNDARY)
+class _Spelling:
+    """No word is empty or over 30 letters. As tables by the letters so far, each is one look-up."""
+
+    def __init__(self, device: torch.device) -> None:
+        so_far, symbol = np.indices((LONGEST_WORD + 1, END))
+        empty = (so_far == 0) & (symbol == BOUNDARY)
+        # Only rounding can draw a boundary whose chance is 0, and it then stands for the z before.
+        allowed = np.where(so_far == LONGEST_WORD, BOUNDARY, symbol - empty)
+        following = np.where(symbol == BOUNDARY, 0, np.minimum(so_far + 1, LONGEST_WORD))
+        penalty = np.where(empty, -math.inf, 0).astype(np.float32)
+        self.allowed, self.following, self.penalty = (
+            torch.from_numpy(table).to(device) for table in (allowed, following, penalty)
+        )
+
+    def draw(self, logits: Tensor, coldness: Tensor, letters: Tensor, uniform: Tensor) -> Tensor:
+        """One symbol for each row, by inverting its distribution function."""
+        scaled = self.penalty.index_select(0, letters).addcmul_(logits, coldness)
+        # Symbols by rows: a sum down 27 long lines is much quicker than along many short ones.
+        below = scaled.T.softmax(0).cumsum_(0)
+        return self.allowed[letters, (below[:-1] <= uniform * below[-1]).sum(0)]
 
 
 def _descend(decoder: Decoder, nodes: Tensor, symbols: Tensor) -> tuple[Tensor, Tensor]:
@@ -177,55 +190,65 @@ def _descend(decoder: Decoder, nodes: Tensor, symbols: Tensor) -> tuple[Tensor, 
 
 def _grow(decoder: Decoder, rows: _Rows) -> Tensor:
     """Sample all rows to their ends. Return what they said, as rows by steps."""
-    live = torch.arange(len(rows.words), device=decoder.device)
+    device, spelling = decoder.device, _Spelling(decoder.device)
+    everyone = live = torch.arange(len(rows.words), device=device)
     words, nodes, letters = rows.words, torch.zeros_like(live), torch.zeros_like(live)
     symbols = torch.full_like(live, BOUNDARY)
     read: list[tuple[Tensor, Tensor]] = []
     said: list[Tensor] = []
-    soundness = torch.zeros((), device=decoder.device)
+    soundness = torch.zeros((), device=device)
     depth = decoder.used = 0
     decoder.reset()
-    while len(live):
+
+    def advance(alone: bool) -> Tensor:
+        """Let each row read its symbol, and return its logits."""
+        nonlocal nodes, depth, soundness
         if depth == decoder.context:
             # The Transformer knows no later position, so it goes on from the newer half.
             decoder.reset()
             nodes, depth = torch.zeros_like(live), decoder.context // 2
             for earlier_live, earlier in read[-depth:]:
-                kept = earlier[torch.searchsorted(earlier_live, live)]
-                nodes, _ = _descend(decoder, nodes, kept.long())
-        nodes, logits = _descend(decoder, nodes, symbols)
+                nodes, _ = _descend(decoder, nodes, earlier[torch.searchsorted(earlier_live, live)])
+        if alone:
+            nodes, logits = everyone[: len(live)], decoder.advance(nodes, symbols)
+        else:
+            nodes, logits = _descend(decoder, nodes, symbols)
         soundness += logits.sum()
-        step, depth = len(read), depth + 1
-        read.append((live, symbols.byte()))
-        if step < rows.shortest_prompt:
-            symbols = rows.prompts[step].long()
-            continue
-        uniform = draws.uniform(rows.places[live] + step)
-        symbols = _draw(logits[nodes], rows.coldness[live], letters, uniform)
-        rows.forced.index_add_(0, live, (letters == LONGEST_WORD).long())
-        spoken = symbols
-        if step < len(rows.prompts):
-            given = rows.prompts[step][live]
-            spoken = symbols.masked_fill(given != END, _UNSPOKEN)
-            symbols = torch.where(given != END, given, symbols)
-        letters = (letters + 1) * (spoken < BOUNDARY)
-        words = words - (spoken == BOUNDARY).long()
-        line = torch.full_like(rows.words, _UNSPOKEN, dtype=torch.uint8)
-        said.append(line.index_copy_(0, live, spoken.masked_fill(words == 0, END).byte()))
-        going = words.nonzero()[:, 0]
-        live, words, nodes, letters, symbols = torch.stack([live, words, nodes, letters, symbols])[
-            :, going
-        ]
+        depth += 1
+        if decoder.context < sys.maxsize:
+            read.append((live, symbols))
+        return logits
+
+    for step in range(rows.shortest_prompt):
+        advance(len(live) <= decoder.few)
+        symbols = rows.prompts[step].long()
+    first = rows.shortest_prompt
+    while len(live):
+        alone = len(live) <= decoder.few
+        steps = range(first, first + (BURST if alone else 1))
+        numbers = torch.arange(steps.start, steps.stop, device=device)[:, None]
+        coldness, drawn = rows.coldness[live, None], []
+        for step, uniform in zip(steps, draws.uniform(rows.places[live] + numbers), strict=True):
+            logits = advance(alone)
+            symbols = spelling.draw(logits if alone else logits[nodes], coldness, letters, uniform)
+            if step < len(rows.prompts):
+                given = rows.prompts[step][live]
+                symbols = torch.where(given != END, given, symbols)
+            letters = spelling.following[letters, symbols]
+            drawn.append(symbols)
+        spoken = torch.stack(drawn)
+        if first < len(rows.prompts):
+            spoken.masked_fill_(numbers < rows.prompt_sizes[live], _UNSPOKEN)
+        ends = spoken == BOUNDARY
+        left = words - ends.cumsum(0)
+        # A row's last boundary becomes its end, and what it drew after that is dropped.
+        spoken.masked_fill_(left <= 0, _UNSPOKEN).masked_fill_(ends & (left == 0), END)
+        lines = torch.full((len(steps), len(everyone)), _UNSPOKEN, dtype=torch.uint8, device=device)
+        said.append(lines.index_copy_(1, live, spoken.byte()))
+        going = (left[-1] > 0).nonzero()[:, 0]
+        state = torch.stack([live, left[-1], nodes, letters, symbols])
+        live, words, nodes, letters, symbols = state[:, going]
+        first = steps.stop
     if not soundness.isfinite():
         raise WugbenchError("The model's output is not a number. Train it again.")
-    return torch.stack(said, 1)
-
-
-def _spell(symbols: Tensor, temperatures: int) -> tuple[list[list[str]], list[int]]:
-    """Each temperature's utterances, and its number of characters."""
-    table = SPELLING.ljust(256)
-    texts = [
-        part[part != _UNSPOKEN].cpu().numpy().tobytes().translate(table).decode()
-        for part in symbols.chunk(temperatures)
-    ]
-    return [text.splitlines() for text in texts], [len(text) for text in texts]
+    return torch.cat(said).T

@@ -1,6 +1,7 @@
 """Network sizes and training recipes. Planning a run needs no torch."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from wugbench.engine.errors import WugbenchError
@@ -9,6 +10,7 @@ MODELS = ("lstm", "transformer")
 SIZES = ("paper", "small")
 RECIPES = ("paper", "fast")
 TEMPERATURES = (0.3, 0.6, 0.8, 1.0, 1.5)
+LONGEST_CONTEXT = 2048
 
 VALIDATION_SHARE = 0.05
 FEWEST_CHARACTERS = 1000
@@ -59,8 +61,7 @@ class Settings:
         for name, known in (("model", MODELS), ("size", SIZES), ("recipe", RECIPES)):
             if (value := getattr(self, name)) not in known:
                 raise WugbenchError(f"There is no {name} {value!r}. Use {' or '.join(known)}.")
-        if not 0 <= self.seed < 2**63:
-            raise WugbenchError(f"The seed must be from 0 to 2^63 - 1, not {self.seed}.")
+        check_seed(self.seed)
         if self.max_updates is not None and self.max_updates < 1:
             raise WugbenchError(f"Training needs at least 1 update, not {self.max_updates}.")
 
@@ -75,9 +76,9 @@ class Recipe:
 
     name: str = "paper"
     rows: int = 20
-    block: int = 2048
+    block: int = LONGEST_CONTEXT
     """Characters in each row of an update."""
-    context: int = 2048
+    context: int = LONGEST_CONTEXT
     """Characters in each block of the validation text."""
     updates: int = 50_000
     warmup: int = 10_000
@@ -89,6 +90,11 @@ class Recipe:
     attention_dropout: float = 0.1
     validate_every: int = 1
     patience: int = 5
+
+    def __post_init__(self) -> None:
+        counts = (self.rows, self.block, self.context, self.updates, self.validate_every)
+        if min(counts) < 1 or max(self.block, self.context) > LONGEST_CONTEXT:
+            raise WugbenchError("The recipe's sizes are out of range.")
 
     @property
     def batch(self) -> int:
@@ -119,6 +125,25 @@ _FAST_RECIPES = {
     ("transformer", "paper"): replace(_FAST, rows=64, block=512),
     ("transformer", "small"): replace(_FAST, rows=32, block=64, rate=5e-3, matrix_rate=5e-3),
 }
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**63:
+        raise WugbenchError(f"The seed must be from 0 to 2^63 - 1, not {seed}.")
+
+
+def check_temperatures(temperatures: Sequence[float]) -> None:
+    """Two that print alike count as the same, since their conditions would get one name."""
+    if not len(temperatures) or len({f"{t:g}" for t in temperatures}) < len(temperatures):
+        raise WugbenchError("Give at least one temperature, and each only once.")
+    for temperature in temperatures:
+        if not 0 < temperature < math.inf:
+            raise WugbenchError(f"A temperature must be above 0 and finite, not {temperature:g}.")
+
+
+def check_time_limit(seconds: float | None) -> None:
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise WugbenchError(f"The time limit must be above 0 seconds, not {seconds:g}.")
 
 
 def training_characters(characters: int) -> int:

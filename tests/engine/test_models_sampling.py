@@ -10,6 +10,7 @@ import pytest
 import torch
 from scipy import stats
 
+from benchmarks.model_peers import PlainLoop
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.models import decoders, draws, sampling
 from wugbench.engine.models.networks import build
@@ -118,8 +119,13 @@ def test_cached_logits_equal_uncached(model, fused, device, monkeypatch):
         torch.testing.assert_close(logits, expected, rtol=0, atol=1e-4 if device == "cpu" else 1e-2)
 
 
+@pytest.fixture(params=[0, 5, 99], ids=["shared", "mixed", "alone"])
+def few(request, monkeypatch):
+    monkeypatch.setattr(decoders, "CPU_FEW", request.param)
+
+
 @pytest.mark.parametrize("prompts", [None, ["a b c", "the old dog", "a b cd", "the old dog"] * 2])
-def test_the_text_is_what_the_naive_sampler_writes(network, prompts):
+def test_the_text_is_what_the_naive_sampler_writes(network, prompts, few):
     lengths = [1, 3, 2, 1, 1, 4, 2, 2]
     for speech in sample(network, lengths, (0.6, 1.5), seed=3, prompts=prompts):
         expected = [
@@ -130,7 +136,7 @@ def test_the_text_is_what_the_naive_sampler_writes(network, prompts):
         assert speech.characters == sum(len(utterance) + 1 for utterance in expected)
 
 
-def test_a_transformer_talks_on_past_its_context():
+def test_a_transformer_talks_on_past_its_context(few):
     network = talker("transformer", context=12)
     prompts = ["a b c", "words longer than the context", "d e f"]
     said = sample(network, [9, 2, 14], prompts=prompts)[0].utterances
@@ -222,6 +228,19 @@ def test_words_are_never_empty_and_end_after_thirty_letters(model, device):
 def test_bad_requests_are_refused(options, message):
     with pytest.raises(WugbenchError, match=message):
         sample(talker("lstm"), **{"lengths": [1], **options})
+
+
+def test_a_peer_that_runs_out_of_memory_goes_on_with_smaller_batches(network):
+    class Cramped(PlainLoop):
+        def run(self, context, *rest):
+            if len(context) > 2:
+                raise torch.OutOfMemoryError
+            return super().run(context, *rest)
+
+    peer = Cramped(network, torch.float32, 8)
+    said = peer.generate(np.array([1, 3, 2, 1, 2]), 1.0)
+    assert [len(utterance.split()) for utterance in said] == [1, 3, 2, 1, 2]
+    assert (peer.batch, peer.state) == (2, None)
 
 
 def test_nothing_to_say_and_a_broken_network(network):
