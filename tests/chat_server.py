@@ -11,7 +11,7 @@ PAIRS_IN_A_REPLY = 10
 
 
 class ChatServer:
-    """`answer(request)` gives a reply's text, a (status, message) refusal, or None for a story."""
+    """`answer(request)` gives a text, a (status, message) refusal, a whole body, or None."""
 
     def __init__(self):
         self.answer = lambda request: None
@@ -46,6 +46,8 @@ class ChatServer:
         answer = self.answer(request)
         if isinstance(answer, tuple):
             return answer[0], {"error": {"message": answer[1]}}
+        if isinstance(answer, dict):
+            return 200, answer
         if answer is None:
             with self._lock:
                 answer = " ".join(itertools.islice(self._sentences, PAIRS_IN_A_REPLY // 2))

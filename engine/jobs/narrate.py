@@ -11,16 +11,18 @@ from wugbench.data import FOLDER
 from wugbench.engine.corpus.prose import read_prose
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.files import replacing
-from wugbench.engine.jobs.folder import Run, Spec, append_record, read_records
+from wugbench.engine.jobs.folder import OtherJobError, Run, Spec, append_record, read_records
 from wugbench.engine.jobs.reporter import Reporter
-from wugbench.engine.jobs.status import renew
+from wugbench.engine.jobs.status import Status, observe, renew, write_status
 from wugbench.engine.models import chat
+from wugbench.engine.models.habits import FEWEST_REPLY_TOKENS
 from wugbench.engine.models.narratives import Narrative, Prompts, without_reasoning
+from wugbench.engine.models.settings import check_seed
 from wugbench.engine.provenance import Provenance
 from wugbench.engine.settings import build, read_toml
 
 TOPICS = FOLDER / "topics.toml"
-_NO_ROOM = "A reply ran out of tokens before any text. Raise --reply-tokens or --budget."
+_RECORDS = "conversations"
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Limits:
     reply_tokens: int = 4096
     texts: int | None = None
     parallel: int = 4
-    key_variable: str = "OPENAI_API_KEY"
+    key_variable: str | None = None
 
 
 def load_prompts(path: Path | None = None) -> Prompts:
@@ -42,8 +44,7 @@ def load_prompts(path: Path | None = None) -> Prompts:
     if path is not None:
         values = values | {"topics": []} | read_toml(path)
     prompts = build(Prompts, values, str(path or TOPICS))
-    if not prompts.topics:
-        raise WugbenchError(f"{path} has no [[topics]].")
+    prompts.check(str(path or TOPICS))
     return prompts
 
 
@@ -60,18 +61,26 @@ def plan_narration(
     """Make the run folder, or give the one that is there a new address and new limits."""
     limits = limits or Limits()
     chat.check_url(base_url)
-    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", limits.key_variable):
-        raise WugbenchError("--key-variable takes the name of a variable, never the key itself.")
+    # The name is saved, so it must be one and not the key itself.
+    if limits.key_variable is not None and limits.key_variable not in os.environ:
+        raise WugbenchError("--key-variable takes the name of a variable that is set, not the key.")
+    if not 0 <= temperature <= 2:
+        raise WugbenchError(f"The temperature must be from 0 to 2, not {temperature:g}.")
+    check_seed(seed)
     options = {"model": model, "temperature": temperature, "seed": seed}
     settings = options | {"prompts": asdict(load_prompts(topics))}
-    run = Run.create(path, Spec("narrate", settings, Provenance(options=options, seed=seed)))
+    spec = Spec("narrate", settings, Provenance(options=options, seed=seed))
+    try:
+        run = Run.create(path, spec)
+    except OtherJobError as other:
+        # A folder in which nothing was paid for, as after a misspelt model, takes the new job.
+        run = Run.open(path)
+        if "kind" in other.differences or observe(run).active or any(path.glob(f"{_RECORDS}/*")):
+            raise
+        write_status(run, Status())
+        run = Run.fill(path, spec, {})
     renew(run, {"base_url": base_url, **asdict(limits)})
     return run
-
-
-def _only_reasoning(record: dict[str, Any]) -> bool:
-    """Such a reply is paid for, but is no turn: the request is made again."""
-    return record["cut_off"] and not without_reasoning(record["text"])
 
 
 @dataclass
@@ -82,12 +91,21 @@ class _Conversation:
     narrative: Narrative
     context: int = 0
     tokens: int = 0
+    reasons_first: bool = False
 
-    def add(self, record: dict[str, Any]) -> None:
-        if not _only_reasoning(record):
-            self.narrative.add(record["request"], record["text"], cut_off=record["cut_off"])
+    def add(self, record: dict[str, Any]) -> bool:
+        """False for a reply of nothing but reasoning: it is paid for, but is asked for again."""
+        text, ended = record["text"], "</think>" in record["text"]
+        # Where the template opens the block, only its end tells reasoning from prose.
+        unended = self.reasons_first and not ended
+        self.reasons_first |= ended and "<think>" not in text
+        out_of_room = record["cut_off"] and record.get("finish_reason", "length") == "length"
+        spoke = not (out_of_room and (unended or not without_reasoning(text)))
+        if spoke:
+            self.narrative.add(record["request"], text, cut_off=record["cut_off"])
         self.context = record["prompt_tokens"] + record["reply_tokens"]
         self.tokens += self.context
+        return spoke
 
 
 @dataclass
@@ -109,7 +127,7 @@ class _Collection:
         return self.conversations[: self.limits.texts]
 
     def record_of(self, conversation: _Conversation) -> Path:
-        return self.reporter.run.path / "conversations" / f"{conversation.name}.jsonl"
+        return self.reporter.run.path / _RECORDS / f"{conversation.name}.jsonl"
 
     def ending(self, conversation: _Conversation) -> str | None:
         return conversation.narrative.ending(self.limits.pairs, self.limits.max_requests)
@@ -127,10 +145,9 @@ class _Collection:
                     conversation, _ = self.asking.pop(future)
                     failure = failure or future.exception()
                     if future.exception() is None:
-                        conversation.add(future.result())
+                        if not conversation.add(future.result()):
+                            failure = failure or WugbenchError(chat.NO_ROOM)
                         self.publish(conversation)
-                        if _only_reasoning(future.result()):
-                            failure = failure or WugbenchError(_NO_ROOM)
         if failure is not None:
             raise failure
         self.reporter.check()
@@ -149,7 +166,7 @@ class _Collection:
             left = self.limits.budget - self.spent - sum(cost for _, cost in self.asking.values())
             most = min(self.limits.reply_tokens, left - prompt)
             # A reply is shortened only once those under way have shown what they really cost.
-            if most < self.limits.reply_tokens and (self.asking or most < chat.FEWEST_REPLY_TOKENS):
+            if most < self.limits.reply_tokens and (self.asking or most < FEWEST_REPLY_TOKENS):
                 return
             future = pool.submit(self._ask, conversation, request, most)
             self.asking[future] = conversation, prompt + most
@@ -220,10 +237,11 @@ def work(reporter: Reporter) -> dict[str, Any]:
         for number, topic in enumerate(prompts.topics, 1)
     ]
     collection = _Collection(reporter, prompts, limits, endpoint, conversations)
-    (run.path / "conversations").mkdir(exist_ok=True)
+    (run.path / _RECORDS).mkdir(exist_ok=True)
     for conversation in conversations:
-        for record in read_records(collection.record_of(conversation)):
-            conversation.add(record)
+        with run.reading():
+            for record in read_records(collection.record_of(conversation)):
+                conversation.add(record)
         if conversation.tokens:
             collection.publish(conversation)
     collection.collect()

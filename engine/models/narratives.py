@@ -11,7 +11,14 @@ from wugbench.engine.errors import WugbenchError
 REPEAT_WORDS = 5
 REPETITIVE_REPLIES = 3
 
+_SLOTS = {
+    "system": (),
+    "opening": ("genre", "subject"),
+    "follow_up": ("genre", "subject", "follow_up"),
+    "go_on": ("genre", "subject"),
+}
 _THINKING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
+_SLOT = re.compile(r"\{(\w+)\}")
 _ENDED = re.compile(r"[.!?…][\"'”’)\]]*\s*\Z")
 
 
@@ -31,13 +38,28 @@ class Prompts:
     go_on: str
     topics: list[Topic]
 
+    def check(self, where: str) -> None:
+        """Refuse what would be sent as it stands, and paid for."""
+        if not self.topics:
+            raise WugbenchError(f"{where} has no [[topics]].")
+        for name, known in _SLOTS.items():
+            for slot in sorted(set(_SLOT.findall(getattr(self, name))) - set(known)):
+                allowed = ", ".join(f"{{{each}}}" for each in known) or "none"
+                raise WugbenchError(f"{where}: {name} has no slot {{{slot}}}. It has: {allowed}.")
+        blank = [
+            name for name in ("opening", "follow_up", "go_on") if not getattr(self, name).strip()
+        ]
+        blank += [f"the subject of {t.name!r}" for t in self.topics if not t.subject.strip()]
+        if blank:
+            raise WugbenchError(f"{where}: {blank[0]} is empty.")
+
     def request(self, topic: Topic, turn: int) -> str:
         """What the user says in this turn, counted from 0."""
         values = {"genre": topic.genre, "subject": topic.subject}
         template = self.go_on if turn else self.opening
         if 0 < turn <= len(topic.follow_ups):
             template, values["follow_up"] = self.follow_up, topic.follow_ups[turn - 1]
-        return re.sub(r"\{(\w+)\}", lambda slot: values.get(slot[1], slot[0]), template)
+        return _SLOT.sub(lambda slot: values.get(slot[1], slot[0]), template)
 
 
 @dataclass

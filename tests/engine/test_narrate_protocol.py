@@ -5,8 +5,9 @@ import pytest
 from chat_server import ChatServer, size
 
 from wugbench.engine.errors import WugbenchError
-from wugbench.engine.jobs.narrate import load_prompts
+from wugbench.engine.jobs.narrate import _Conversation, load_prompts
 from wugbench.engine.models import chat
+from wugbench.engine.models.habits import Habits
 from wugbench.engine.models.narratives import Narrative, Topic
 
 KEY = "sk-synthetic-0123456789"
@@ -65,6 +66,12 @@ def test_the_shipped_topics_follow_the_protocol():
         ('[[topics]]\nname = "x"\nsubject = 3', "subject must be text"),
         ('[[topic]]\nname = "x"', "no setting 'topic'"),
         ("[[", "not valid TOML"),
+        ('opening = "On {topic}."\n[[topics]]\nname = "x"\nsubject = "y"', "has no slot {topic}"),
+        ('[[topics]]\nname = "x"\nsubject = " "', "subject of 'x' is empty"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("a." * 5000 + "a = 1", "over 200 dots", id="dotted"),
+        pytest.param("a = " + "9" * 5000, "not valid TOML", id="long number"),
+        pytest.param("#\n" * 200_000, "larger than 256 KiB", id="large"),
     ],
 )
 def test_mistakes_in_a_topics_file_are_named(content, complaint):
@@ -107,7 +114,14 @@ def ask(server, monkeypatch):
     return asking
 
 
-@pytest.mark.parametrize("refusal", [(429, "Rate limit reached"), (503, "The system is busy")])
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        (429, "Rate limit reached"),
+        (429, "Tokens per minute limit exceeded - too many tokens processed."),
+        (503, "The system is busy"),
+    ],
+)
 def test_a_busy_server_is_given_the_time_it_asks_for(server, ask, refusal):
     server.answer = lambda request: refusal if len(server.requests) < 4 else "Hello."
     assert ask().text == "Hello."
@@ -121,6 +135,9 @@ def test_a_busy_server_is_given_the_time_it_asks_for(server, ask, refusal):
         ((429, "slow down"), chat.TRIES),
         ((429, "insufficient_quota"), 1),
         ((404, "no such model"), 1),
+        ((400, "max_tokens was reached. Please try again with higher max_tokens."), 1),
+        ({"error": {"message": f"The provider of {KEY} failed"}}, 1),
+        ({"choices": [{"message": {"content": 7}}]}, 1),
         ((401, f"Incorrect key {KEY[:12]}***"), 1),
         ((400, f"Bad header: Bearer {KEY}"), 1),
     ],
@@ -161,3 +178,53 @@ def test_a_full_window_keeps_the_opening_and_the_latest_text(server, ask, window
     assert messages[-2]["content"].endswith("end 7.")
     roles = [message["role"] for message in messages[1:]]
     assert roles == ["user", "assistant"] * (len(roles) // 2) + ["user"]
+
+
+def test_only_the_default_temperature_is_left_out_for_a_model_that_takes_none(server, ask):
+    refusal = "Unsupported parameter: 'temperature' is not supported with this model."
+    server.answer = lambda request: (400, refusal) if "temperature" in request else "Hello."
+    assert "temperature" not in ask().sent
+    assert Habits(256).suiting(refusal, [], 256, temperature=0.7) is None
+
+
+def body(content, reason, **usage):
+    return {"choices": [{"message": {"content": content}, "finish_reason": reason}], "usage": usage}
+
+
+def test_reasoning_that_only_the_total_counts_is_paid_for_and_is_no_full_window(server, ask):
+    counts = {"prompt_tokens": 10, "completion_tokens": 6, "total_tokens": 266}
+    server.answer = lambda request: body("It was", "length", **counts)
+    assert (ask().reply_tokens, ask().sent["max_tokens"]) == (256, 256)
+
+
+def test_a_filtered_reply_is_cut_off_and_a_reply_in_parts_gives_its_text(server, ask):
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": "It was"}]
+    server.answer = lambda request: body(parts, "content_filter")
+    reply = ask()
+    assert (reply.text, reply.cut_off) == ("It was", True)
+
+
+def test_reasoning_that_the_template_opened_is_not_kept_when_it_is_cut_off():
+    talk = _Conversation("t", narrative())
+    paid = {"request": "go on", "prompt_tokens": 1, "reply_tokens": 2}
+    assert talk.add(paid | {"text": "A plan.</think>The story.", "cut_off": False})
+    assert not talk.add(paid | {"text": "Another plan. So the", "cut_off": True})
+    assert talk.add(paid | {"text": "", "cut_off": True, "finish_reason": "content_filter"})
+    assert (talk.narrative.paragraphs, talk.tokens) == (["The story."], 9)
+
+
+@pytest.mark.parametrize(
+    ("url", "variable", "sent"),
+    [
+        ("https://api.openai.com/v1", None, True),
+        ("http://api.openai.com/v1", None, False),
+        ("https://notopenai.com/v1", None, False),
+        ("http://127.0.0.1:8000/v1", None, False),
+        ("http://127.0.0.1:8000/v1", "OPENAI_API_KEY", True),
+    ],
+)
+def test_a_key_of_openais_goes_elsewhere_only_on_request(url, variable, sent, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-proj-synthetic")
+    assert chat.read_key(url, variable) == "sk-proj-synthetic" * sent
+    monkeypatch.setenv("OPENAI_API_KEY", "the-labs-own")
+    assert chat.read_key(url, variable) == "the-labs-own"

@@ -57,3 +57,12 @@ def test_a_reply_under_way_is_kept_on_stopping_and_the_key_is_written_nowhere(
     written = [path.read_text() for path in Path().rglob("*") if path.is_file()]
     assert any("The key is [key]" in text for text in written)
     assert not any(KEY in text for text in written)
+
+
+def test_a_folder_takes_another_model_until_a_reply_is_paid_for(shell, server, narrate):
+    server.answer = lambda request: None if request["model"] == "mock" else (404, "No such model")
+    misspelt = ("narrate", "--model", "mokc", "--base-url", server.url, "--out", "told")
+    assert "No such model" in shell(*misspelt).err
+    assert narrate("--max-requests", 1).json["state"] == "done"
+    assert "differs in model" in shell(*misspelt).err
+    assert "not the key" in narrate("--key-variable", "ABCDEF0123").err

@@ -46,7 +46,8 @@ def narrate(
         int, typer.Option(metavar="N", min=1, max=64, help="Conversations at a time.")
     ] = Limits.parallel,
     key_variable: Annotated[
-        str, typer.Option(metavar="NAME", help="The environment variable that holds the key.")
+        str | None,
+        typer.Option(metavar="NAME", help="The variable with the key. Default: OPENAI_API_KEY."),
     ] = Limits.key_variable,
     temperature: Annotated[float, typer.Option(metavar="T", min=0, max=2)] = 1.0,
     seed: launching.Seed = 0,
@@ -60,5 +61,6 @@ def narrate(
         out, model, base_url, topics=topics, temperature=temperature, seed=seed, limits=limits
     )
     document, status = launching.carry_out(run, Placement(), workspace, background=background)
-    shown = [] if status.active else [narratives_table(status.result)]
+    with run.reading():
+        shown = [] if status.active else [narratives_table(status.result)]
     output.deliver(document, shown, as_json=as_json)
