@@ -46,7 +46,7 @@ def prepare_experiment(
     lists = open_lists(options, list(filter(None, [corpus, children, reference])), record)
 
     kept, needed = Kept(corpus), words_needed(grid)
-    lines = cleaned_text(kept, enough=needed, progress=progress)
+    lines = text.lines_of(cleaned_text(kept, enough=needed, progress=progress))
     largest = text.word_counts(text.split_at(lines, grid.words[-1])[0])
     lines = text.split_at(lines, min(needed, text.count_words(lines)))[0]
     lengths = LengthTable.of(Kept(like).documents(progress)) if like else LengthTable.shipped()
@@ -65,7 +65,8 @@ def prepare_experiment(
         pairs = load_pairs(children, progress=progress)
         tagger = pairs.provenance.tagger
         record.corrections += pairs.provenance.corrections
-        adults = cleaned_text(Kept(children), lambda voice: voice.is_adult, progress=progress)
+        spoken = cleaned_text(Kept(children), lambda voice: voice.is_adult, progress=progress)
+        adults = text.lines_of(spoken)
         random.Random(grid.seed).shuffle(adults)
         yardstick = replace(
             yardstick,

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
@@ -12,10 +13,12 @@ from wugbench.annotations.corpora import Corpus
 from wugbench.annotations.sources import Result, Sources
 from wugbench.engine.corpus.model import Document, Voice
 from wugbench.engine.corpus.samples import Selection, select
+from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs import text
 from wugbench.engine.jobs.folder import Run
 from wugbench.engine.jobs.generate import Generation, plan_generation
-from wugbench.engine.jobs.train import Training, plan_training
+from wugbench.engine.jobs.train import Training, plan_training, training_text
+from wugbench.engine.models.settings import check_time_limit
 from wugbench.engine.progress import Progress, silent
 from wugbench.engine.provenance import Provenance
 from wugbench.engine.vocabulary.cleaning import cleaned_lines
@@ -67,9 +70,10 @@ def cleaned_text(
     progress: Progress = silent,
     voices: list[Voice] | None = None,
 ) -> list[str]:
-    """The cleaned lines of the voices to keep, until there are `enough` words or a few more.
+    """Cleaned passages of the voices to keep, until there are `enough` words or a few more.
 
-    `voices`, if given, is filled with every voice that was met.
+    `voices`, if given, is filled with every voice that was met. The sources are left narrowed to
+    the files that were read.
     """
 
     def clean(documents: list[Document]) -> tuple[str, list[Voice]]:
@@ -78,20 +82,20 @@ def cleaned_text(
             for document in documents
             for line in cleaned_lines(document, {c for c, v in document.voices.items() if keep(v)})
         ]
-        return text.as_text(lines), [v for document in documents for v in document.voices.values()]
+        return "\n".join(lines), [v for document in documents for v in document.voices.values()]
 
-    lines: list[str] = []
+    passages: list[str] = []
     for _ in _growing(kept.sources, enough):
-        lines, words = [], 0
-        for cleaned, met in kept.map(clean, progress):
+        passages, words = [], 0
+        for passage, met in kept.map(clean, progress):
             if voices is not None:
                 voices += met
-            if enough is None or words < enough:
-                lines += cleaned.splitlines()
-                words += cleaned.count(" ") + cleaned.count("\n")
+            if passage and (enough is None or words < enough):
+                passages.append(passage)
+                words += text.count_words([passage]) if enough else 0
         if enough is not None and words >= enough:
             break
-    return lines
+    return passages
 
 
 def _growing(sources: Sources, words: int | None) -> Iterator[None]:
@@ -110,6 +114,17 @@ def _growing(sources: Sources, words: int | None) -> Iterator[None]:
         size *= 4
 
 
+@contextmanager
+def _left_whole(sources: Sources) -> Iterator[None]:
+    """Undo `_growing`, since the caller may read the same sources again."""
+    listings = [(part, part.listing) for part in sources.parts if not isinstance(part, Corpus)]
+    try:
+        yield
+    finally:
+        for reader, listing in listings:
+            reader.listing = listing
+
+
 def prepare_training(
     sources: Sources,
     path: Path,
@@ -121,6 +136,9 @@ def prepare_training(
     progress: Progress = silent,
 ) -> Run:
     """The run folder for training on the sources, or on their first `words` words."""
+    if words is not None and words < 1:
+        raise WugbenchError(f"Training needs at least 1 word, not {words}.")
+    check_time_limit(max_seconds)
     selection, kept = selection or Selection(), Kept(sources)
     speakers, roles = (
         {n.casefold() for n in names} for names in (selection.speakers, selection.roles)
@@ -131,13 +149,14 @@ def prepare_training(
         return by_code and (not roles or voice.role.casefold() in roles)
 
     voices: list[Voice] = []
-    lines = cleaned_text(kept, keep, words, progress, voices)
+    with _left_whole(sources):
+        passages = cleaned_text(kept, keep, words, progress, voices)
     select(voices, selection)  # names any speaker or role that is not there
     if words is not None:
-        lines = text.split_at(lines, words)[0]
+        passages = text.split_at(passages, words)[0]
     filters = {"speakers": selection.speakers, "roles": selection.roles}
     provenance = Provenance(sources.inputs, options=filters, corrections=kept.exclusions)
-    return plan_training(path, lines, training, max_seconds=max_seconds, provenance=provenance)
+    return plan_training(path, passages, training, max_seconds=max_seconds, provenance=provenance)
 
 
 def prepare_generation(
@@ -157,8 +176,8 @@ def prepare_generation(
         from wugbench.engine.models.prompts import choose_prompts
 
         avoid = MachineList.load(machine_list).words if machine_list else []
-        unread = cleaned_text(Kept(source), progress=progress)
-        read = text.read_lines(model.training_text)
+        unread = text.lines_of(cleaned_text(Kept(source), progress=progress))
+        read = text.lines_of(training_text(model))
         return choose_prompts(unread, read, avoid, count, generation.seed)
 
     return plan_generation(

@@ -1,6 +1,6 @@
 """The job that runs a grid: it starts each job when that can run, then scores them all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from wugbench.engine.jobs.folder import OtherJobError, Run, Spec
 from wugbench.engine.jobs.generate import plan_generation
 from wugbench.engine.jobs.grid import GenerateTask, Grid, TrainTask
 from wugbench.engine.jobs.registry import unused
-from wugbench.engine.jobs.reporter import Reporter, Stopped
+from wugbench.engine.jobs.reporter import Reporter
 from wugbench.engine.jobs.status import Placement, Status, observe, renew
 from wugbench.engine.jobs.train import plan_training
 from wugbench.engine.models.settings import MODELS
@@ -22,6 +22,7 @@ from wugbench.engine.provenance import Provenance
 from wugbench.engine.vocabulary.lengths import LengthTable
 from wugbench.engine.vocabulary.matching import FILE_NAME as MACHINE_LIST
 
+_CORPUS = "corpus.txt"
 _PROMPT_WORDS = 6_000_000
 _SCORING_SHARE = 0.03
 _POLL_SECONDS = 0.3
@@ -41,12 +42,13 @@ def plan_experiment(
     provenance: Provenance,
 ) -> Run:
     """Make the folder. One with this corpus takes the new grid, keeping the jobs that fit."""
-    inputs = {"corpus.txt": text.as_text(corpus), **yardstick.files()}
+    files = yardstick.files()
+    inputs = {_CORPUS: text.pieces(corpus), **{name: [files[name]] for name in files}}
     settings = {
         "grid": asdict(grid),
         "corpus": text.digest(text.split_at(corpus, 1000)[0]),
         "lengths": like.counts,
-        "input": text.digest([text.digest(content) for content in inputs.values()]),
+        "input": _input_digest(corpus, files.values()),
     }
     spec = Spec("experiment", settings, replace(provenance, options=asdict(grid), seed=grid.seed))
     try:
@@ -64,6 +66,10 @@ def plan_experiment(
         yardstick.machine.save(run.path / MACHINE_LIST)
     renew(run, {}, again=not (run.path / results.SCORES).exists())
     return run
+
+
+def _input_digest(corpus: list[str], others: Iterable[str]) -> str:
+    return text.digest([text.text_digest(corpus), *map(text.digest, others)])
 
 
 @dataclass
@@ -103,10 +109,14 @@ class _Coordinator:
         # The longest first, so that no machine is left with one long job at the end.
         self.steps = {step.task.name: step for step in sorted(steps, key=lambda s: -s.weight)}
         self._prompts: dict[tuple[int, int], list[str]] = {}
+        self.corpus = self._read_corpus()
 
-    @cached_property
-    def corpus(self) -> list[str]:
-        return text.read_lines(self.run.input / "corpus.txt")
+    def _read_corpus(self) -> list[str]:
+        passages = text.read_passages(self.run.input / _CORPUS)
+        others = [(self.run.input / name).read_text("utf-8", "replace") for name in results.FILES]
+        if _input_digest(passages, others) != self.run.spec.settings["input"]:
+            raise WugbenchError(f"{self.run.input} has been changed. Give a new --run folder.")
+        return text.lines_of(passages)
 
     @cached_property
     def like(self) -> LengthTable:
@@ -231,9 +241,8 @@ def work(reporter: Reporter) -> dict[str, Any]:
     coordinator, run = _Coordinator(reporter), reporter.run
     try:
         coordinator.run_all()
-    except Stopped:
-        launch.stop_children(run)
-        for child in run.children():
+    except BaseException:
+        for child in launch.stop_children(run):
             launch.wait(child, timeout=60)
         raise
     reporter.update(message="Scoring.", samples=[])

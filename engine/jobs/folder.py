@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,10 +11,15 @@ from typing import Any
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.files import replacing
 from wugbench.engine.provenance import Provenance
+from wugbench.engine.settings import build
 
 FORMAT = 1
 SPEC = "spec.json"
 LIMITS = "limits.json"
+KINDS = ("train", "generate", "narrate", "experiment")
+
+Inputs = Mapping[str, Iterable[str]]
+"""The files of `input/` by name, each as the pieces of its text."""
 
 
 class OtherJobError(WugbenchError):
@@ -32,7 +37,7 @@ def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
 def read_json(path: Path) -> dict[str, Any]:
     try:
         value = json.loads(path.read_bytes())
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise WugbenchError(f"{path} is damaged: {error}.") from None
     if not isinstance(value, dict):
         raise WugbenchError(f"{path} is damaged: it is not a JSON object.")
@@ -51,8 +56,8 @@ def read_records(path: Path) -> Iterator[dict[str, Any]]:
     """The whole lines of a file that `append_record` wrote, if it exists."""
     with suppress(FileNotFoundError), path.open("rb") as file:
         for line in file:
-            with suppress(ValueError):
-                yield json.loads(line)
+            with suppress(ValueError, TypeError, RecursionError):
+                yield dict(json.loads(line))
 
 
 @dataclass(frozen=True)
@@ -81,19 +86,18 @@ class Run:
         if not (path / SPEC).is_file():
             raise WugbenchError(f"{path} is not a run folder: it has no {SPEC}.")
         stored = read_json(path / SPEC)
-        if stored.get("format") != FORMAT:
+        if (version := stored.pop("format", None)) != FORMAT:
             raise WugbenchError(
-                f"{path} has run-folder format {stored.get('format')}, and this wugbench reads "
+                f"{path} has run-folder format {version}, and this wugbench reads "
                 f"format {FORMAT}. Use the version that made it."
             )
-        try:
-            spec = Spec(stored["kind"], stored["settings"], Provenance(**stored["provenance"]))
-        except (KeyError, TypeError) as error:
-            raise WugbenchError(f"{path / SPEC} is damaged: {error}.") from None
+        spec = build(Spec, stored, f"{path / SPEC} is damaged: it")
+        if spec.kind not in KINDS:
+            raise WugbenchError(f"{path / SPEC} is damaged: no job is of the kind {spec.kind!r}.")
         return cls(path.resolve(), spec)
 
     @classmethod
-    def create(cls, path: Path, spec: Spec, inputs: dict[str, str] | None = None) -> "Run":
+    def create(cls, path: Path, spec: Spec, inputs: Inputs | None = None) -> "Run":
         """Make the folder with these input texts, or open it if it holds this very job."""
         if (path / SPEC).exists():
             run = cls.open(path)
@@ -106,11 +110,14 @@ class Run:
             return cls.fill(path, spec, inputs or {})
 
     @classmethod
-    def fill(cls, path: Path, spec: Spec, inputs: dict[str, str]) -> "Run":
+    def fill(cls, path: Path, spec: Spec, inputs: Inputs) -> "Run":
         """Write the input texts, and last the spec, which is what makes a folder a run."""
-        for name, text in inputs.items():
-            with replacing(path / "input" / name) as temporary:
-                temporary.write_text(text, encoding="utf-8")
+        for name, pieces in inputs.items():
+            with (
+                replacing(path / "input" / name) as temporary,
+                temporary.open("w", encoding="utf-8") as file,
+            ):
+                file.writelines(pieces)
         write_json(path / SPEC, {"format": FORMAT, **asdict(spec)})
         return cls.open(path)
 
@@ -135,12 +142,26 @@ class Run:
         return self.path / "log.txt"
 
     @property
+    def metrics_file(self) -> Path:
+        return self.path / "metrics.jsonl"
+
+    @property
     def lock(self) -> Path:
         return self.path / "lock"
 
     @property
     def stop_request(self) -> Path:
         return self.path / "stop"
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Around code that takes the folder's files apart, and would trip over an edited one."""
+        try:
+            yield
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+            raise WugbenchError(
+                f"{self.path} is damaged: a file in it is not as wugbench wrote it ({error!r})."
+            ) from error
 
     def limits(self) -> dict[str, Any]:
         """The settings that a later command may change, such as a time limit or a budget."""
@@ -153,12 +174,12 @@ class Run:
         return [Run.open(spec.parent) for found in specs for spec in found]
 
     def record(self, **metrics: Any) -> None:
-        append_record(self.path / "metrics.jsonl", metrics)
+        append_record(self.metrics_file, metrics)
 
     def metrics(self) -> list[dict[str, Any]]:
         """The recorded steps, without those that a resumed worker took again."""
         kept: list[dict[str, Any]] = []
-        for record in read_records(self.path / "metrics.jsonl"):
+        for record in filter(_is_step, read_records(self.metrics_file)):
             while kept and kept[-1]["step"] >= record["step"]:
                 kept.pop()
             kept.append(record)
@@ -174,6 +195,11 @@ class Run:
             return file.read().decode("utf-8", "replace")
 
 
+def _is_step(record: dict[str, Any]) -> bool:
+    numbers = (record.get("step"), record.get("loss"), record.get("bits_per_char") or 0)
+    return all(isinstance(number, int | float) and abs(number) < 2**64 for number in numbers)
+
+
 @contextmanager
 def _fresh_folder(path: Path) -> Iterator[None]:
     """An empty folder, which is emptied again if filling it fails."""
@@ -185,6 +211,7 @@ def _fresh_folder(path: Path) -> Iterator[None]:
     except FileExistsError:
         raise WugbenchError(f"Another command is making {path}.") from None
     except BaseException:
+        (path / SPEC).unlink(missing_ok=True)
         for made in path.iterdir():
             shutil.rmtree(made, ignore_errors=True)
         raise

@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.files import replacing
 from wugbench.engine.jobs import text
-from wugbench.engine.jobs.folder import Run, Spec
+from wugbench.engine.jobs.folder import OtherJobError, Run, Spec
 from wugbench.engine.jobs.reporter import Reporter
 from wugbench.engine.jobs.status import observe, renew
 from wugbench.engine.jobs.train import model_file
 from wugbench.engine.models.crp import Crp
+from wugbench.engine.models.settings import check_seed, check_temperatures
 from wugbench.engine.vocabulary.lengths import LengthTable, as_utterances
 from wugbench.engine.vocabulary.months import MONTHS, words_spoken, words_to_generate
 
@@ -38,8 +39,7 @@ class Generation:
 
     def __post_init__(self) -> None:
         check_temperatures(self.temperatures)
-        if self.seed < 0:
-            raise WugbenchError(f"The seed must be 0 or more, not {self.seed}.")
+        check_seed(self.seed)
         if not 0 < sum(self.amounts.values()) * len(self.temperatures) <= MOST_WORDS:
             raise WugbenchError(f"One job generates from 1 to {MOST_WORDS:,} words.")
 
@@ -52,21 +52,14 @@ class Generation:
         }
 
 
-def check_temperatures(temperatures: Sequence[float]) -> None:
-    if not temperatures or len(set(temperatures)) < len(temperatures):
-        raise WugbenchError("Give at least one temperature, and each only once.")
-    for temperature in temperatures:
-        if not 0 < temperature < float("inf"):
-            raise WugbenchError(f"A temperature must be above 0, not {temperature:g}.")
-
-
 def scaled_amounts(scale: float, months: Sequence[int] = MONTHS) -> dict[int, int]:
     """A share of what a child says in each month."""
-    return {month: words_to_generate(month, scale) for month in months}
+    return {month: words_to_generate(month, min(scale, MOST_WORDS)) for month in months}
 
 
 def spread_amounts(words: int, months: Sequence[int] = MONTHS) -> dict[int, int]:
     """Exactly `words` words, shared among the months as a child's speech is."""
+    words = min(words, MOST_WORDS + 1)  # still too many, but not for a float
     spoken = np.cumsum([words_spoken(month) for month in months])
     ends = [round(words * share) for share in (spoken / spoken[-1]).tolist()]
     return {m: end - start for m, start, end in zip(months, [0, *ends], ends, strict=False)}
@@ -92,7 +85,7 @@ def plan_generation(
     `prompts` gives as many prompts as it is asked for.
     """
     trained = _check_model(model)
-    kind = model.spec.settings["model"]
+    kind = trained["model"]
     if kind == "crp" and (prompts or generation.temperatures != [1.0]):
         raise WugbenchError("A CRP takes no prompts and no temperature.")
     if export is not None:
@@ -105,36 +98,48 @@ def plan_generation(
     }
     if prompts is not None:
         inputs["prompts.txt"] = text.as_text(prompts(sum(map(len, lengths.values()))))
-    name = generation.name or _default_name(model)
+    name = generation.name or _default_name(model, trained)
     options = asdict(replace(generation, name=name)) | {"prompted": prompts is not None}
     settings = options | {
         "model": kind,
-        "training": model.spec.settings | {"updates": trained},
+        "training": trained,
         "input": text.digest(inputs),
     }
     path = path or model.outputs / f"{model.path.name}-text-{text.digest(settings)[:6]}"
+    if path.parent == model.outputs and not (path.exists() or os.access(model.path, os.W_OK)):
+        raise WugbenchError(f"{model.path} cannot be written to. Give --run DIR for the text.")
     provenance = replace(
         model.spec.provenance,
         options={"training": model.spec.provenance.options, **options},
         seed=generation.seed,
     )
-    run = Run.create(path, Spec("generate", settings, provenance), inputs)
+    spec = Spec("generate", settings, provenance)
+    run = Run.create(path, spec, {file: [content] for file, content in inputs.items()})
+    said, weights = (run.outputs / TEXT).exists(), _weights(model)
+    if said and run.limits().get("weights") != weights:
+        raise OtherJobError(path, ["the model's weights"])
     # Relative, so that a model's folder can move with its generated text inside it.
-    limits = {"model": os.path.relpath(model.path, run.path), "weights": _weights(model)}
-    renew(run, limits | {"export": export and str(export.absolute())}, again=export is not None)
+    limits = {"model": os.path.relpath(model.path, run.path), "weights": weights}
+    renew(
+        run, limits | {"export": export and str(export.absolute())}, again=bool(export) or not said
+    )
     return run
 
 
-def _check_model(model: Run) -> int:
-    """The updates that a model has had."""
+def _check_model(model: Run) -> dict[str, Any]:
+    """A model's settings, with the updates that its checkpoint has had."""
+    from wugbench.engine.models.records import read_record
+
     if model.spec.kind != "train":
         raise WugbenchError(f"{model.path} holds a {model.spec.kind} job, not a trained model.")
-    status = observe(model)
-    if status.active:
+    if observe(model).active:
         raise WugbenchError(f"{model.path} is still training. Wait for it, or stop it first.")
-    if not model_file(model).exists():
-        raise WugbenchError(f"{model.path} has no checkpoint yet. Resume its training first.")
-    return int(status.result.get("updates") or (model.metrics() or [{"step": 0}])[-1]["step"])
+    with model.reading():
+        file = model_file(model)
+    if not file.exists():
+        raise WugbenchError(f"{model.path} has no checkpoint. Finish its training first.")
+    crp = model.spec.settings["model"] == "crp"
+    return model.spec.settings | {"updates": 0 if crp else read_record(file).update}
 
 
 def _weights(model: Run) -> str:
@@ -147,19 +152,36 @@ def _check_export(export: Path, generation: Generation, model: Run) -> None:
         raise WugbenchError(f"{export}: generated text is saved as .jsonl or .txt.")
     if not export.parent.is_dir() or export.is_dir():
         raise WugbenchError(f"{export}: there is no folder to save it in, or it is a folder.")
+    if not os.access(export.parent, os.W_OK):
+        raise WugbenchError(f"{export}: its folder cannot be written to.")
     if export.resolve().parent in (model.input, model.outputs):
         raise WugbenchError(f"{export}: that folder is the model's own. Save it elsewhere.")
     if export.suffix.lower() == ".txt" and len(generation.temperatures) > 1:
         raise WugbenchError(f"{export}: plain text cannot tell temperatures apart. Use .jsonl.")
 
 
-def _default_name(model: Run) -> str:
-    """Text of one name is pooled, so different models get different names."""
-    settings = model.spec.settings
-    seed = f"seed{settings['seed']}" if settings.get("seed") else ""
-    recipe = "" if settings.get("recipe", "fast") == "fast" else "paper-recipe"
-    parts = (settings["model"], settings.get("size"), recipe, f"{settings['words']}w", seed)
-    return "-".join(filter(None, parts))
+def _default_name(model: Run, trained: dict[str, Any]) -> str:
+    """Text of one name is pooled, so other text, settings or updates give another name."""
+    with model.reading():
+        seed = f"seed{trained['seed']}" if trained.get("seed") else ""
+        recipe = "" if trained.get("recipe", "fast") == "fast" else "paper-recipe"
+        parts = (trained["model"], trained.get("size"), recipe, f"{trained['words']}w", seed)
+        name = "-".join(filter(None, parts))
+    # New text joins that which this very model has said under the name without a mark.
+    earlier = (child.spec.settings for child in model.children())
+    if any((said.get("name"), said.get("training")) == (name, trained) for said in earlier):
+        return name
+    return f"{name}-{text.digest(trained)[:4]}"
+
+
+def read_text(run: Run) -> text.Said:
+    """A job's text, if it is all there."""
+    saved, settings = run.outputs / TEXT, run.spec.settings
+    said = text.read_said(saved)
+    asked = sum(settings["amounts"].values()) * len(settings["temperatures"])
+    if sum(map(text.count_words, said.values())) != asked:
+        raise WugbenchError(f"{saved} has been changed. Delete it, and run the command again.")
+    return said
 
 
 def work(reporter: Reporter) -> dict[str, Any]:
@@ -169,9 +191,9 @@ def work(reporter: Reporter) -> dict[str, Any]:
         result = _generate(reporter, saved)
         reporter.update(result=result, rate=result["chars_per_second"], rate_unit="chars/s")
     if export := run.limits()["export"]:
+        said = read_text(run).values()
         with replacing(Path(export)) as temporary:
             if export.lower().endswith(".txt"):
-                said = text.read_said(saved).values()
                 temporary.write_text("".join(map(text.as_text, said)), encoding="utf-8")
             else:
                 shutil.copyfile(saved, temporary)
@@ -183,7 +205,11 @@ def _generate(reporter: Reporter, saved: Path) -> dict[str, Any]:
     model = Run.open(run.path / run.limits()["model"])
     if _weights(model) != run.limits()["weights"]:
         raise WugbenchError(f"{model.path} has trained further since. Ask for this text again.")
-    rows = [np.array(line.split(), np.int64) for line in text.read_lines(run.input / "lengths.txt")]
+    names = ["lengths.txt", *["prompts.txt"] * settings["prompted"]]
+    inputs = {name: text.as_text(text.read_passages(run.input / name)) for name in names}
+    if text.digest(inputs) != settings["input"]:
+        raise WugbenchError(f"{run.input} has been changed. Delete {run.path}, and ask again.")
+    rows = [np.fromstring(line, np.int64, sep=" ") for line in inputs["lengths.txt"].splitlines()]
     lengths = np.concatenate([row[1:] for row in rows])
     # Every setting but the name enters the seed, so that two requests never share their draws.
     seed = int(text.digest(settings | {"name": ""})[:15], 16)

@@ -1,5 +1,6 @@
 """An experiment file, and the training and generation jobs that it stands for."""
 
+import os
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -8,14 +9,17 @@ from typing import Any
 from wugbench.data import FOLDER
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs.generate import Generation, scaled_amounts, spread_amounts
+from wugbench.engine.jobs.slurm import parse_options
 from wugbench.engine.jobs.status import Placement
 from wugbench.engine.jobs.train import Training
-from wugbench.engine.models.settings import MODELS
+from wugbench.engine.models.settings import MODELS, Settings, check_temperatures
 from wugbench.engine.settings import build, read_toml
 from wugbench.engine.vocabulary.months import MONTHS, months_spoken_for, words_heard
 
 SHIPPED = FOLDER / "experiments"
 LEARNERS = (*MODELS, "crp", "accumulator")
+MOST_WORDS = 1_000_000_000
+MOST_JOBS_PER_GPU = 64
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,10 @@ class Grid:
 
     def __post_init__(self) -> None:
         sets = len(self.words)
-        if not sets or self.words != sorted(set(self.words)) or self.words[0] < 1000:
-            raise WugbenchError("words must list rising sizes, of 1,000 words or more.")
+        if not sets or self.words != sorted(set(self.words)) or sets > len(MONTHS):
+            raise WugbenchError(f"words must list from 1 to {len(MONTHS)} rising sizes.")
+        if self.words[0] < 1000 or self.words[-1] > MOST_WORDS:
+            raise WugbenchError(f"A training set has from 1,000 to {MOST_WORDS:,} words.")
         for name in ("first_months", "max_updates"):
             if len(getattr(self, name)) not in (0, sets):
                 raise WugbenchError(f"{name} needs one entry for each of the {sets} training sets.")
@@ -77,6 +83,10 @@ class Grid:
                     f"The set of {words:,} words is the nearest to no month's input, which is "
                     f"{words_heard(6):,} words at 6 months. Give first_months."
                 )
+        # Even those that no model uses, since every result is labelled with them.
+        Settings(MODELS[0], self.size, self.recipe, self.seed)
+        check_temperatures(self.temperatures)
+        Generation(scaled_amounts(self.scale))
         self.generations()  # each checks its own settings
 
     @property
@@ -147,7 +157,20 @@ class Machines:
     """`slurm` holds sbatch options, which apply when the experiment is sent to Slurm."""
 
     jobs_per_gpu: int = 1
-    slurm: dict[str, str] = field(default_factory=dict)
+    slurm: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.jobs_per_gpu <= MOST_JOBS_PER_GPU:
+            raise WugbenchError(f"jobs_per_gpu must be from 1 to {MOST_JOBS_PER_GPU}.")
+        for name, value in self.slurm.items():
+            if isinstance(value, list | dict):
+                raise WugbenchError(f"slurm: {name} must be one value, in quotes.")
+
+    @property
+    def sbatch(self) -> dict[str, str]:
+        """A flag is `true`, and left out if `false`."""
+        given = ((name, value) for name, value in self.slurm.items() if value is not False)
+        return parse_options([f"{name}={'' if value is True else value}" for name, value in given])
 
 
 @dataclass(frozen=True)
@@ -163,7 +186,7 @@ class Experiment:
 
     def placed(self, placement: Placement) -> Placement:
         """A placement with the file's settings for machines, which its own options override."""
-        slurm = None if placement.slurm is None else self.machines.slurm | placement.slurm
+        slurm = None if placement.slurm is None else self.machines.sbatch | placement.slurm
         return replace(placement, jobs_per_gpu=self.machines.jobs_per_gpu, slurm=slurm)
 
 
@@ -183,26 +206,25 @@ def load_experiment(path: Path) -> Experiment:
     values = read_toml(path)
     try:
         loaded = build(Experiment, values, "the file")
-        if loaded.machines.jobs_per_gpu < 1:
-            raise WugbenchError("jobs_per_gpu must be 1 or more.")
     except WugbenchError as error:
         raise WugbenchError(f"{path}: {str(error).removeprefix('the file: ')}") from None
 
     def placed(source: str) -> str:
-        return source if source.startswith("@") else str(path.parent / Path(source).expanduser())
+        if not source.strip() or not source.isprintable():
+            # In double quotes, the \t of C:\texts is a tab.
+            raise WugbenchError(f"{path}: {source!r} is not a path.")
+        expanded = os.path.expanduser(source)  # noqa: PTH111 (Path's raises for an unknown user)
+        return source if source.startswith("@") else str(path.parent / expanded)
 
     given = loaded.data
     lists = (given.corpus, given.children, given.reference, given.like)
     corpus, children, reference, like = ([placed(s) for s in sources] for sources in lists)
-    cdi = placed(given.cdi) if given.cdi not in (None, "starter") and given.cdi else given.cdi
-    options = loaded.machines.slurm.items()
-    slurm = {n.replace("_", "-"): "" if str(v) == "True" else str(v) for n, v in options}
-    data = Data(corpus, children, reference, like, cdi)
-    return Experiment(loaded.grid, data, replace(loaded.machines, slurm=slurm))
+    cdi = placed(given.cdi) if given.cdi and given.cdi != "starter" else given.cdi
+    return replace(loaded, data=Data(corpus, children, reference, like, cdi))
 
 
 def _short(words: int) -> str:
     for size, mark in ((1_000_000, "M"), (1000, "k")):
         if words >= size and words % (size // 10) == 0:
-            return f"{words / size:g}{mark}"
+            return f"{words / size:.10g}{mark}"
     return str(words)

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from wugbench.engine.errors import WugbenchError
@@ -17,12 +17,16 @@ from wugbench.engine.jobs.folder import Run
 from wugbench.engine.jobs.locks import locked
 from wugbench.engine.jobs.status import Placement, Status, observe, write_status
 
+MOST_THREADS = 1024
+
 
 def check_placement(placement: Placement) -> None:
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", placement.device):
         raise WugbenchError(
             f"{placement.device!r} is no device. Use auto, cpu, mps, cuda or cuda:N."
         )
+    if not 1 <= (placement.threads or 1) <= MOST_THREADS:
+        raise WugbenchError(f"A job takes from 1 to {MOST_THREADS:,} threads.")
     if placement.slurm is not None:
         slurm.check(placement.slurm)
 
@@ -45,11 +49,28 @@ def start(run: Run, placement: Placement | None = None) -> None:
         )
         # The worker waits for the lock, so it reads this status before it writes its own.
         # An experiment only waits for its jobs, and Slurm would write a chat key to its spool.
-        if placement.slurm is None or run.spec.kind in ("experiment", "narrate"):
-            write_status(run, status.owned_by(_spawn(run)))
-        else:
-            job_id = slurm.submit(run, worker.work, placement.slurm, _wants_gpu(run, placement))
-            write_status(run, replace(status, slurm_id=job_id, host="Slurm", pid=0))
+        with _uninterrupted():
+            if placement.slurm is None or run.spec.kind in ("experiment", "narrate"):
+                write_status(run, status.owned_by(_spawn(run)))
+            else:
+                job_id = slurm.submit(run, worker.work, placement.slurm, _wants_gpu(run, placement))
+                write_status(run, replace(status, slurm_id=job_id, host="Slurm", pid=0))
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C, which could otherwise leave a worker that no status names."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught = []
+    previous = signal.signal(signal.SIGINT, lambda *_: caught.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        if caught:
+            signal.raise_signal(signal.SIGINT)
 
 
 def ensure_started(run: Run, placement: Placement) -> None:
@@ -81,22 +102,26 @@ def _spawn(run: Run) -> int:
 def stop(run: Run, *, force: bool = False) -> None:
     """Ask the worker to save a checkpoint and end. `force` kills it where it stands."""
     status = observe(run)
-    if not status.active:
+    if status.active:
+        run.stop_request.touch()
+        if status.slurm_id:
+            slurm.cancel(status.slurm_id)
+        elif status.is_local:
+            with suppress(ProcessLookupError):
+                os.kill(status.pid, signal.SIGKILL if force else signal.SIGTERM)
+    # An experiment's jobs outlive it if it is killed.
+    children = stop_children(run, force=force) if run.spec.kind == "experiment" else []
+    if not (status.active or children):
         raise WugbenchError(f"{run.path} is not running: it is {status.state}.")
-    run.stop_request.touch()
-    if status.slurm_id:
-        slurm.cancel(status.slurm_id)
-    elif status.is_local:
-        with suppress(ProcessLookupError):
-            os.kill(status.pid, signal.SIGKILL if force else signal.SIGTERM)
-    if run.spec.kind == "experiment":
-        stop_children(run, force=force)
 
 
-def stop_children(run: Run, *, force: bool = False) -> None:
-    for child in run.children():
-        with suppress(WugbenchError):  # those that are not running
+def stop_children(run: Run, *, force: bool = False) -> list[Run]:
+    """Stop those that are under way, and return them."""
+    active = [child for child in run.children() if observe(child).active]
+    for child in active:
+        with suppress(WugbenchError):  # it has ended since
             stop(child, force=force)
+    return active
 
 
 def wait(
@@ -108,23 +133,26 @@ def wait(
         if watch:
             watch(status)
         # Soon at first, so that a short job is not waited for longer than it ran.
-        time.sleep(min(0.01 + (time.monotonic() - began) / 50, 0.2) if status.is_local else 1)
+        time.sleep(min(0.004 + (time.monotonic() - began) / 50, 0.2) if status.is_local else 1)
     return status
 
 
 def finish(run: Run, watch: Callable[[Status], None] | None = None) -> Status:
     """Wait until the job is done. An interrupt stops it, and any other end is an error."""
     try:
-        status = wait(run, watch)
+        return require_done(run, wait(run, watch))
     except KeyboardInterrupt:
-        with suppress(WugbenchError):
-            stop(run)
-        wait(run, timeout=60)
+        stop_and_wait(run)
         raise
-    require_done(run, status)
-    return status
 
 
-def require_done(run: Run, status: Status) -> None:
+def stop_and_wait(run: Run) -> Status:
+    with suppress(WugbenchError):  # it is not running
+        stop(run)
+    return wait(run, timeout=60)
+
+
+def require_done(run: Run, status: Status) -> Status:
     if status.state != "done":
         raise WugbenchError(status.message or f"The job in {run.path} was stopped.")
+    return status

@@ -3,14 +3,15 @@
 import itertools
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs.folder import SPEC, Run
-from wugbench.engine.jobs.launch import ensure_started
-from wugbench.engine.jobs.status import Placement, Status, observe
+from wugbench.engine.jobs.status import Status, observe
 
 
 @dataclass(frozen=True)
@@ -42,15 +43,19 @@ class Registry:
         self.folder = workspace.resolve().parent / "wugbench-runs"
         self.unreadable: list[str] = []
 
-    def new_folder(self, stem: str) -> Path:
-        """A place for a run that the user did not name."""
-        return unused(self.folder, stem)
-
-    def launch(self, run: Run, placement: Placement) -> Job:
-        """Note a run, and start it unless it is under way or done."""
-        name = self.add(run)
-        ensure_started(run, placement)
-        return Job(name, run, observe(run))
+    @contextmanager
+    def new_folder(self, stem: str) -> Iterator[Path]:
+        """A place for a run that the user did not name, kept from other commands meanwhile."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        while True:
+            with suppress(FileExistsError):
+                (path := unused(self.folder, stem)).mkdir()
+                break
+        try:
+            yield path
+        finally:
+            with suppress(OSError):  # it stays unless it is still empty
+                path.rmdir()
 
     def add(self, run: Run) -> str:
         """Note a run, and return its id."""
@@ -76,23 +81,26 @@ class Registry:
         """Oldest first. Deleted runs are passed over, and damaged ones noted in `unreadable`."""
         found, self.unreadable = [], []
         for name, path in self._entries().items():
-            if not (path / SPEC).exists():
-                continue
             try:
-                found += family(name, Run.open(path))
+                if (path / SPEC).exists():
+                    found += family(name, Run.open(path))
+            except OSError as error:
+                self.unreadable.append(f"{error.filename or path}: {error.strerror}.")
             except WugbenchError as error:
                 self.unreadable.append(str(error))
         return found
 
     def find(self, name: str) -> Job:
         """The job with this id, or in this folder."""
-        jobs = self.jobs()
-        for job in jobs:
-            if job.id == name:
-                return job
+        top, noted = name.partition("/")[0], self._entries()
+        if top in noted and (noted[top] / SPEC).exists():
+            for job in family(top, Run.open(noted[top])):
+                if job.id == name:
+                    return job
         if (Path(name) / SPEC).exists():
             run = Run.open(Path(name))
             return Job(name, run, observe(run))
+        jobs = self.jobs()
         known = ", ".join(job.id for job in jobs[-8:])
         raise WugbenchError(
             f"There is no job {name!r}." + (f" The latest: {known}." if jobs else "")
@@ -110,9 +118,8 @@ class Registry:
 
     def _entries(self) -> dict[str, Path]:
         entries = sorted(self.folder.glob("*.path"), key=lambda entry: entry.stat().st_mtime_ns)
-        return {
-            entry.stem: self.folder.parent / os.fsdecode(entry.read_bytes()) for entry in entries
-        }
+        noted = {entry.stem: os.fsdecode(entry.read_bytes()).rstrip("\r\n") for entry in entries}
+        return {name: self.folder.parent / path for name, path in noted.items() if path}
 
 
 def unused(folder: Path, stem: str) -> Path:

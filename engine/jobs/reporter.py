@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from wugbench.engine.jobs.folder import Run
+from wugbench.engine.jobs.folder import SPEC, Run
 from wugbench.engine.jobs.status import Status, write_status
 
 _BEAT_SECONDS = 1.0
@@ -83,8 +83,10 @@ class Reporter:
 
         def beat() -> None:
             while True:
-                self._asked = self.run.stop_request.exists()
                 with suppress(OSError):  # a full disk is reported by the job's own next write
+                    # Once its folder is deleted, nothing else could find this worker to stop it.
+                    deleted = not (self.run.path / SPEC).exists()
+                    self._asked = deleted or self.run.stop_request.exists()
                     self.save()
                 if over.wait(_BEAT_SECONDS):
                     return

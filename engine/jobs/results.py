@@ -14,7 +14,7 @@ from wugbench.engine.corpus.model import Voice
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs import text
 from wugbench.engine.jobs.folder import Run, read_json, write_json
-from wugbench.engine.jobs.generate import TEXT
+from wugbench.engine.jobs.generate import read_text
 from wugbench.engine.jobs.grid import GenerateTask, Grid
 from wugbench.engine.jobs.overlaps import MonthOverlap, text_overlap
 from wugbench.engine.jobs.status import observe
@@ -32,6 +32,7 @@ SCORES = "scores.json"
 ACCUMULATOR = "accumulator"
 _YARDSTICK = "yardstick.json"
 _ADULTS = "adults.txt"
+FILES = (_YARDSTICK, _ADULTS)
 _SAMPLES = 5
 _SAMPLE_WORDS = 3
 
@@ -64,7 +65,11 @@ class Yardstick:
 
     @classmethod
     def load(cls, run: Run) -> "Yardstick":
-        stored = read_json(run.input / _YARDSTICK)
+        with run.reading():
+            return cls._of(read_json(run.input / _YARDSTICK), text.read_lines(run.input / _ADULTS))
+
+    @classmethod
+    def _of(cls, stored: dict[str, Any], adults: list[str]) -> "Yardstick":
         entries = [
             Entry(**entry | {"shares": {int(m): share for m, share in entry["shares"].items()}})
             for entry in stored["words"]["entries"]
@@ -74,7 +79,7 @@ class Yardstick:
             MachineList([Pair(**pair) for pair in stored["machine"]]),
             stored["children"] and _tally(stored["children"]),
             [MonthOverlap(**row) for row in stored["overlap"]],
-            text.read_lines(run.input / _ADULTS),
+            adults,
         )
 
 
@@ -93,9 +98,15 @@ class Results:
 
 
 def load_results(run: Run) -> Results:
-    if run.spec.kind != "experiment" or not (run.path / SCORES).exists():
-        raise WugbenchError(f"{run.path} is not a finished experiment.")
-    scores, yardstick = read_json(run.path / SCORES), Yardstick.load(run)
+    if run.spec.kind != "experiment":
+        raise WugbenchError(f"{run.path} holds a {run.spec.kind} job, not an experiment.")
+    if not (run.path / SCORES).exists():
+        raise WugbenchError(f"{run.path} has no results yet. See wugbench jobs.")
+    with run.reading():
+        return _results(run, read_json(run.path / SCORES), Yardstick.load(run))
+
+
+def _results(run: Run, scores: dict[str, Any], yardstick: Yardstick) -> Results:
     grid = Grid(**run.spec.settings["grid"])
     tally = add_up(filter(None, [yardstick.children, _tally(scores["tally"])]))
     scoring = Scoring(grid.threshold)
@@ -161,7 +172,7 @@ def _result(path: Path) -> dict[str, Any]:
 
 
 def _said(run: Run, task: GenerateTask) -> text.Said:
-    return text.read_said(Run.open(run.path / task.part / task.name).outputs / TEXT)
+    return read_text(Run.open(run.path / task.part / task.name))
 
 
 def _measure(

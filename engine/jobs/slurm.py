@@ -1,6 +1,7 @@
 """Jobs on a Slurm cluster, submitted through submitit."""
 
 import functools
+import os
 import re
 import shlex
 import shutil
@@ -43,6 +44,8 @@ def submit(
     chosen = DEFAULTS | options
     if any(name.startswith("mem-per") for name in options):
         del chosen["mem"]
+    if "cpus-per-gpu" in options:  # sbatch refuses the two together
+        del chosen["cpus-per-task"]
     if gpu is None:
         gpu = "gpu" in _run("sinfo", "--noheader", "--format=%G", *_partition(options)).stdout
     if gpu and not any(name == "gres" or name.startswith("gpus") for name in options):
@@ -59,12 +62,15 @@ def submit(
         additional_parameters={"requeue": True, "signal": "B:USR2@30", "output": str(run.log)}
         | {name: value or True for name, value in chosen.items()},
     )
+    # sbatch saves the environment on the cluster's disks, and these jobs need no chat key.
+    keys = {name: os.environ.pop(name) for name in list(os.environ) if name.endswith("API_KEY")}
     try:
         return str(executor.submit(work, run.path).job_id)
-    except submitit.core.utils.FailedJobError as error:
+    except (submitit.core.utils.FailedJobError, submitit.core.utils.FailedSubmissionError) as error:
         reasons = re.findall(r"sbatch: (?:error: )?(.*)", str(error)) or [str(error).strip()]
         raise WugbenchError(f"Slurm refused the job: {'; '.join(reasons)}") from None
     finally:
+        os.environ.update(keys)
         _queue.cache_clear()
 
 

@@ -2,6 +2,7 @@
 
 import socket
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ import psutil
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs import slurm
 from wugbench.engine.jobs.folder import LIMITS, Run, read_json, write_json
+from wugbench.engine.settings import build
 
 STALE_SECONDS = 120
 
@@ -48,6 +50,10 @@ class Status:
     heartbeat: float = 0.0
     warning: str = ""
 
+    def __post_init__(self) -> None:
+        if self.state not in ("queued", "running", "done", "failed", "stopped"):
+            raise WugbenchError(f"No job is in the state {self.state!r}.")
+
     @property
     def active(self) -> bool:
         return self.state in ("queued", "running")
@@ -74,9 +80,8 @@ def read_status(run: Run) -> Status:
     if not path.exists():
         return Status()
     try:
-        stored = read_json(path)
-        return replace(Status(**stored), placement=Placement(**stored["placement"]))
-    except (WugbenchError, KeyError, TypeError):
+        return build(Status, read_json(path), "")
+    except WugbenchError:
         return Status("failed", message=f"{path} is damaged. Resuming writes it again.")
 
 
@@ -101,14 +106,17 @@ def observe(run: Run) -> Status:
 
 def renew(run: Run, limits: dict[str, Any], *, again: bool = False) -> None:
     """Set a job's limits. If they change, or on `again`, a job that was done has more to do."""
-    changed = not (run.path / LIMITS).exists() or run.limits() != limits
+    changed = True
+    with suppress(FileNotFoundError, WugbenchError):
+        changed = run.limits() != limits
     status = observe(run)
     if changed and status.active:
         raise WugbenchError(f"{run.path} is under way with other limits. Stop it first.")
-    if changed:
-        write_json(run.path / LIMITS, limits)
+    # In this order, so that an interruption cannot leave it done under limits that it never had.
     if (changed or again) and status.state == "done":
         write_status(run, replace(status, state="stopped", message=""))
+    if changed:
+        write_json(run.path / LIMITS, limits)
 
 
 def _judge(status: Status) -> tuple[str, str] | None:
@@ -132,7 +140,7 @@ def _alive(status: Status) -> bool:
     try:
         zombie = psutil.Process(status.pid).status() == psutil.STATUS_ZOMBIE
         return not zombie and abs(_started(status.pid) - status.process_started) < 2
-    except psutil.NoSuchProcess:
+    except (psutil.NoSuchProcess, ValueError, OverflowError):
         return False
     except psutil.AccessDenied:
         return True

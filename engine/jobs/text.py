@@ -1,4 +1,8 @@
-"""Cutting cleaned text by words, and the JSON Lines that generated text is kept in."""
+"""Cutting cleaned text by words, and the JSON Lines that generated text is kept in.
+
+Text is a list of passages, each of one line or more with no line break at its end. A large corpus
+takes half the memory in long passages that it does line by line.
+"""
 
 import hashlib
 import json
@@ -13,29 +17,34 @@ from wugbench.engine.vocabulary.months import months_of_input
 Said = dict[tuple[str, int], list[str]]
 """Utterances by condition and month."""
 
-_LINES_AT_ONCE = 50_000
+_PIECE_CHARACTERS = 1 << 20
 
 
-def count_words(lines: Iterable[str]) -> int:
-    return sum(line.count(" ") + 1 for line in lines)
+def count_words(passages: Iterable[str]) -> int:
+    return sum(map(_words_in, passages))
 
 
-def word_counts(lines: Sequence[str]) -> Counter[str]:
+def _words_in(passage: str) -> int:
+    return passage.count(" ") + passage.count("\n") + 1
+
+
+def word_counts(passages: Sequence[str]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for start in range(0, len(lines), _LINES_AT_ONCE):
-        counts.update(" ".join(lines[start : start + _LINES_AT_ONCE]).split())
+    for piece in pieces(passages):
+        counts.update(piece.split())
     return counts
 
 
-def split_at(lines: list[str], words: int) -> tuple[list[str], list[str]]:
+def split_at(passages: list[str], words: int) -> tuple[list[str], list[str]]:
     """The first `words` words, and the rest. A text that has fewer is refused."""
     left = words
-    for index, line in enumerate(lines):
-        size = line.count(" ") + 1
+    for index, passage in enumerate(passages):
+        size = _words_in(passage)
         if size >= left:
-            *taken, rest = f"{line} ".split(" ", left)
-            after = [rest.strip()] if rest else []
-            return [*lines[:index], " ".join(taken)], after + lines[index + 1 :]
+            after = f"{passage} ".replace("\n", " ").split(" ", left)[-1]
+            cut = len(passage) - len(after)
+            rest = [passage[cut + 1 :]] if after else []
+            return [*passages[:index], passage[:cut]], rest + passages[index + 1 :]
         left -= size
     raise WugbenchError(
         f"The corpus is too small: it has {words - left:,} words "
@@ -44,17 +53,41 @@ def split_at(lines: list[str], words: int) -> tuple[list[str], list[str]]:
     )
 
 
-def as_text(lines: Sequence[str]) -> str:
-    return "\n".join(lines) + "\n" if lines else ""
+def as_text(passages: Sequence[str]) -> str:
+    return "\n".join(passages) + "\n" if passages else ""
+
+
+def pieces(passages: Sequence[str]) -> Iterator[str]:
+    """`as_text`, a little at a time."""
+    step = max(1, _PIECE_CHARACTERS * len(passages) // (sum(map(len, passages)) + 1))
+    return (as_text(passages[start : start + step]) for start in range(0, len(passages), step))
+
+
+def lines_of(passages: Iterable[str]) -> list[str]:
+    return [line for passage in passages for line in passage.split("\n")]
+
+
+def read_passages(path: Path) -> list[str]:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        read = iter(lambda: file.read(_PIECE_CHARACTERS) + file.readline(), "")
+        return [piece.removesuffix("\n") for piece in read]
 
 
 def read_lines(path: Path) -> list[str]:
-    return path.read_text(encoding="utf-8").splitlines()
+    return lines_of(read_passages(path))
 
 
 def digest(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def text_digest(passages: Sequence[str]) -> str:
+    """The digest of `as_text`, without a copy of the whole."""
+    whole = hashlib.sha256()
+    for piece in pieces(passages):
+        whole.update(piece.encode())
+    return whole.hexdigest()
 
 
 def write_said(path: Path, said: Said) -> None:
@@ -69,15 +102,15 @@ def write_said(path: Path, said: Said) -> None:
 def read_said(path: Path) -> Said:
     """What `write_said` wrote."""
     by_ending: dict[str, list[str]] = {}
-    for text, ending in _records(path):
-        by_ending.setdefault(ending, []).append(text)
-    labels = (json.loads("{" + ending) for ending in by_ending)
-    return dict(
-        zip(((at["condition"], at["month"]) for at in labels), by_ending.values(), strict=True)
-    )
-
-
-def _records(path: Path) -> Iterator[list[str]]:
-    with path.open(encoding="utf-8") as file:
-        for line in file:
-            yield line.removeprefix('{"text": "').split('", ', 1)
+    try:
+        with path.open(encoding="utf-8") as file:
+            for line in file:
+                text, ending = line.removeprefix('{"text": "').split('", ', 1)
+                by_ending.setdefault(ending, []).append(text)
+        labels = [json.loads("{" + ending) for ending in by_ending]
+        return {
+            (at["condition"], at["month"]): said
+            for at, said in zip(labels, by_ending.values(), strict=True)
+        }
+    except (KeyError, ValueError):
+        raise WugbenchError(f"{path} is damaged. Delete it, and run the command again.") from None

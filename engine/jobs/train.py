@@ -11,7 +11,14 @@ from wugbench.engine.jobs.folder import Run, Spec
 from wugbench.engine.jobs.reporter import Reporter, Stopped
 from wugbench.engine.jobs.status import renew
 from wugbench.engine.models.crp import Crp, choose_alpha
-from wugbench.engine.models.settings import MODELS, VALIDATION_SHARE, Settings, plan
+from wugbench.engine.models.settings import (
+    MODELS,
+    VALIDATION_SHARE,
+    Settings,
+    check_seed,
+    check_time_limit,
+    plan,
+)
 from wugbench.engine.provenance import Provenance
 
 if TYPE_CHECKING:
@@ -33,6 +40,7 @@ class Training:
     def __post_init__(self) -> None:
         if self.model not in (*MODELS, "crp"):
             raise WugbenchError(f"There is no model {self.model!r}. Use lstm, transformer or crp.")
+        check_seed(self.seed)
         if self.model != "crp":
             self.network()
 
@@ -47,48 +55,51 @@ def model_file(run: Run) -> Path:
 
 def plan_training(
     path: Path,
-    lines: list[str],
+    passages: list[str],
     training: Training,
     *,
     max_seconds: float | None = None,
     provenance: Provenance | None = None,
 ) -> Run:
-    """The run folder for training on these cleaned lines. A later call may allow more time."""
-    if not lines:
+    """The run folder for training on this cleaned text. A later call may allow more time."""
+    if not any(passages):
         raise WugbenchError("There is nothing to train on: the text has no words in a to z.")
-    if max_seconds is not None and not 0 < max_seconds < float("inf"):
-        raise WugbenchError(f"The time limit must be above 0 seconds, not {max_seconds:g}.")
-    cleaned = text.as_text(lines)
+    check_time_limit(max_seconds)
     options: dict[str, Any] = {"model": "crp"}
     if training.model != "crp":
         options = asdict(training)
-        plan(training.network(), len(cleaned) + len(lines))  # refuses too little text
-    options["words"] = text.count_words(lines)
+        symbols = sum(len(passage) + passage.count("\n") + 2 for passage in passages)
+        plan(training.network(), symbols)  # refuses too little text
+    options["words"] = text.count_words(passages)
     provenance = provenance or Provenance()
     provenance = replace(provenance, options=provenance.options | options, seed=training.seed)
-    spec = Spec("train", options | {"text": text.digest(cleaned)}, provenance)
-    run = Run.create(path, spec, {"train.txt": cleaned})
-    renew(run, {"max_seconds": max_seconds})
+    spec = Spec("train", options | {"text": text.text_digest(passages)}, provenance)
+    run = Run.create(path, spec, {"train.txt": text.pieces(passages)})
+    renew(run, {"max_seconds": max_seconds}, again=not model_file(run).exists())
     return run
 
 
-def work(reporter: Reporter) -> dict[str, Any]:
-    run = reporter.run
-    cleaned = run.training_text.read_text(encoding="utf-8")
-    if text.digest(cleaned) != run.spec.settings["text"]:
+def training_text(run: Run) -> list[str]:
+    passages = text.read_passages(run.training_text)
+    if text.text_digest(passages) != run.spec.settings.get("text"):
         raise WugbenchError(f"{run.training_text} has been changed. Train into a new folder.")
-    fit = _fit_crp if run.spec.settings["model"] == "crp" else _train_network
-    return fit(reporter, cleaned.splitlines())
+    return passages
 
 
-def _fit_crp(reporter: Reporter, lines: list[str]) -> dict[str, Any]:
+def work(reporter: Reporter) -> dict[str, Any]:
+    if reporter.run.spec.settings["model"] == "crp":
+        return _fit_crp(reporter, training_text(reporter.run))
+    return _train_network(reporter, text.lines_of(training_text(reporter.run)))
+
+
+def _fit_crp(reporter: Reporter, passages: list[str]) -> dict[str, Any]:
     began = time.perf_counter()
     words = reporter.run.spec.settings["words"]
-    first, last = text.split_at(lines, max(round(words * (1 - VALIDATION_SHARE)), 1))
+    first, last = text.split_at(passages, max(round(words * (1 - VALIDATION_SHARE)), 1))
     trained, held_out = text.word_counts(first), text.word_counts(last)
     crp = Crp.fit(trained + held_out, choose_alpha(trained, held_out))
     crp.save(model_file(reporter.run))
-    rate = (sum(map(len, lines)) + len(lines)) / (time.perf_counter() - began)
+    rate = (sum(map(len, passages)) + len(passages)) / (time.perf_counter() - began)
     reporter.update(rate=rate, rate_unit="chars/s", device="cpu")
     return {"bits_per_char": None, "chars_per_second": rate, "alpha": crp.alpha, "updates": 0}
 

@@ -3,7 +3,6 @@
 import errno
 import importlib
 import os
-import re
 import signal
 import sys
 import traceback
@@ -19,17 +18,9 @@ from wugbench.engine.jobs.folder import Run
 from wugbench.engine.jobs.locks import locked
 from wugbench.engine.jobs.reporter import Reporter, Stopped
 from wugbench.engine.jobs.status import read_status
+from wugbench.engine.models.memory import out_of_memory
+from wugbench.engine.models.settings import MODELS
 
-KINDS = {
-    "train": "wugbench.engine.jobs.train",
-    "generate": "wugbench.engine.jobs.generate",
-    "narrate": "wugbench.engine.jobs.narrate",
-    "experiment": "wugbench.engine.jobs.experiment",
-}
-"""Each module has `work(reporter) -> result`, and is imported once the GPU is chosen."""
-
-# oneDNN says no more than that a primitive failed.
-_NO_MEMORY = re.compile("out of memory|allocate memory|could not (create|execute) a primitive$")
 _KEPT = "The last good checkpoint is kept"
 
 
@@ -56,10 +47,7 @@ def work(path: Path) -> None:
 
 def uses_network(run: Run) -> bool:
     """Whether the job runs a neural network, and so can use a GPU."""
-    return run.spec.kind in ("train", "generate") and run.spec.settings["model"] in (
-        "lstm",
-        "transformer",
-    )
+    return run.spec.kind != "narrate" and run.spec.settings.get("model") in MODELS
 
 
 def _attempt(reporter: Reporter) -> dict[str, Any]:
@@ -69,7 +57,9 @@ def _attempt(reporter: Reporter) -> dict[str, Any]:
             reporter.check()
             reporter.begin()
             reporter.log(f"Started on {reporter.status.host}, process {os.getpid()}.")
-            result = importlib.import_module(KINDS[run.spec.kind]).work(reporter)
+            # Each kind has a module with `work`, which may load torch now that the GPU is chosen.
+            module = importlib.import_module(f"wugbench.engine.jobs.{run.spec.kind}")
+            result = module.work(reporter)
     except Stopped:
         if not reporter.status.slurm_id or run.stop_request.exists():
             return {"state": "stopped", "message": ""}
@@ -91,7 +81,7 @@ def explain(error: Exception) -> str | None:
     text = str(error).lower()
     if isinstance(error, WugbenchError):
         return str(error)
-    if isinstance(error, MemoryError) or _NO_MEMORY.search(text):
+    if out_of_memory(error):
         return f"Out of memory. {_KEPT}: free some memory, or choose another device, and resume."
     full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     if full or "no space left" in text or "quota exceeded" in text or "file too large" in text:
@@ -105,6 +95,7 @@ def explain(error: Exception) -> str | None:
 def _reserve(run: Run) -> Iterator[None]:
     """Hold some disk space, so that a full disk can still be reported in the run folder."""
     for folder in (run.checkpoints, run.outputs):
+        folder.mkdir(exist_ok=True)  # git and some archivers leave empty folders out
         for half_written in folder.glob(".[0-9]*-????????-*"):  # by a worker that was killed
             half_written.unlink()
     reserve = run.path / "reserve"

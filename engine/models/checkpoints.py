@@ -1,13 +1,8 @@
 """One safetensors file holds a model's best weights and all that resuming needs."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
@@ -15,26 +10,10 @@ from wugbench.engine.errors import WugbenchError
 from wugbench.engine.files import replacing
 from wugbench.engine.models.devices import choose_device, explaining_memory
 from wugbench.engine.models.networks import Network, build
-from wugbench.engine.models.settings import Recipe, Settings
+from wugbench.engine.models.records import Record, read_record, reading
+from wugbench.engine.models.settings import Settings
 
-FORMAT = 1
 BEST = "best."
-
-
-@dataclass
-class Record:
-    """How far a run has come. `text` is the SHA-256 of its packed input."""
-
-    settings: Settings
-    recipe: Recipe
-    text: str
-    validation_limit: int | None = None
-    update: int = 0
-    seconds: float = 0.0
-    bits_per_char: float | None = None
-    validation_characters: int = 0
-    validations_without_gain: int = 0
-    ending: str | None = None
 
 
 @dataclass(frozen=True)
@@ -50,9 +29,8 @@ class Model:
 def write_checkpoint(path: Path, record: Record, tensors: dict[str, Tensor]) -> None:
     # Copies, since cuDNN keeps an LSTM's weights in one buffer and safetensors refuses that.
     apart = {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
-    data = save(apart, {"wugbench": json.dumps({"format": FORMAT, **asdict(record)})})
+    data = save(apart, record.metadata())
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as temporary:
             temporary.write_bytes(data)
     except OSError as error:
@@ -62,31 +40,9 @@ def write_checkpoint(path: Path, record: Record, tensors: dict[str, Tensor]) -> 
         ) from error
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[Any]:
-    if not path.is_file():
-        raise WugbenchError(f"There is no model at {path}. Train one first.")
-    try:
-        with safe_open(path, "pt") as file:
-            yield file
-    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise WugbenchError(f"{path} is damaged or is not a wugbench model ({error}).") from error
-
-
-def read_record(path: Path) -> Record:
-    with _reading(path) as file:
-        fields = json.loads((file.metadata() or {})["wugbench"])
-        if (version := fields.pop("format")) != FORMAT:
-            raise WugbenchError(
-                f"{path} has format {version}, and this wugbench reads {FORMAT}. Upgrade wugbench."
-            )
-        settings, recipe = Settings(**fields.pop("settings")), Recipe(**fields.pop("recipe"))
-        return Record(settings, recipe, **fields)
-
-
 def restore(path: Path, tensors: dict[str, Tensor]) -> None:
     """Fill each of `tensors` from the saved one of its name."""
-    with _reading(path) as file:
+    with reading(path, "pt") as file:
         for name, tensor in tensors.items():
             saved = file.get_tensor(name)
             if saved.shape != tensor.shape:

@@ -1,7 +1,6 @@
 """Choosing a device, and what differs between devices."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -9,6 +8,7 @@ from functools import cache
 import torch
 
 from wugbench.engine.errors import WugbenchError
+from wugbench.engine.models.memory import out_of_memory
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -24,13 +24,6 @@ def choose_device(name: str = "auto") -> torch.device:
 
 def describe(device: torch.device) -> str:
     return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
-
-
-def memory_held(device: torch.device) -> int | None:
-    """Bytes that this process holds on a GPU."""
-    if device.type == "mps":
-        return torch.mps.driver_allocated_memory()
-    return torch.cuda.memory_reserved(device) if device.type == "cuda" else None
 
 
 def selected(device: torch.device) -> torch.cuda.device:
@@ -71,8 +64,6 @@ def explaining_memory(device: torch.device, advice: str) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        # Only CUDA's allocator has an error class of its own.
-        signs = "out of memory|can't allocate memory|ALLOC_FAILED|bad_alloc"
-        if isinstance(error, MemoryError | torch.OutOfMemoryError) or re.search(signs, str(error)):
+        if out_of_memory(error):
             raise WugbenchError(f"Out of memory on {device}. {advice}") from error
         raise

@@ -12,9 +12,10 @@ import torch
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.models import devices
 from wugbench.engine.models.alphabet import pack
-from wugbench.engine.models.checkpoints import BEST, Record, read_record, restore, write_checkpoint
+from wugbench.engine.models.checkpoints import BEST, restore, write_checkpoint
+from wugbench.engine.models.records import Record, read_record
 from wugbench.engine.models.sampling import sample
-from wugbench.engine.models.settings import Settings, plan
+from wugbench.engine.models.settings import Settings, check_time_limit, plan
 from wugbench.engine.models.trainer import Trainer
 
 REPORT_SECONDS = 1.0
@@ -35,7 +36,6 @@ class Report:
     loss: float
     bits_per_char: float | None
     chars_per_second: float
-    gpu_memory: int | None
     samples: tuple[str, ...]
 
 
@@ -65,13 +65,13 @@ def train(
     checkpoint_seconds: float = 60.0,
 ) -> Trained:
     """Train on cleaned `lines`, keeping the model in `path` and resuming from it if it exists."""
-    if max_seconds is not None and not max_seconds > 0:
-        raise WugbenchError(f"The time limit must be above 0 seconds, not {max_seconds}.")
+    check_time_limit(max_seconds)
     chosen = devices.choose_device(device)
     symbols = pack(lines)
     limit = CPU_VALIDATION_LIMIT[settings.size] if chosen.type == "cpu" else None
     text = hashlib.sha256(symbols.data).hexdigest()
     record = Record(settings, plan(settings, len(symbols)), text, limit)
+    path.parent.mkdir(parents=True, exist_ok=True)
     if resuming := path.exists():
         record = read_record(path)
         if (record.settings, record.text) != (settings, text):
@@ -200,7 +200,6 @@ class _Run:
                 loss=sum(self.losses) / len(self.losses),
                 bits_per_char=bits,
                 chars_per_second=len(self.losses) * recipe.batch / (record.seconds - self.reported),
-                gpu_memory=devices.memory_held(self.trainer.device),
                 samples=tuple(samples),
             )
         )

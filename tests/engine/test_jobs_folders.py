@@ -1,9 +1,12 @@
+import hashlib
 import json
 import os
 import shutil
 import time
+from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -29,6 +32,19 @@ def test_a_cut_takes_exactly_the_first_words(given_lines, data):
     first, rest = text.split_at(given_lines, count)
     assert " ".join(first).split(" ") == words[:count]
     assert " ".join(first + rest).split(" ") == words
+    as_one_passage = text.split_at(["\n".join(given_lines)], count)
+    assert tuple(map(text.lines_of, as_one_passage)) == (first, rest)
+
+
+@given(lines)
+def test_text_is_written_and_read_in_pieces(given_lines):
+    whole = "".join(f"{line}\n" for line in given_lines)
+    Path("t.txt").write_text(whole)
+    with mock.patch.object(text, "_PIECE_CHARACTERS", 7):
+        passages = text.read_passages(Path("t.txt"))
+        assert text.lines_of(passages) == given_lines
+        assert text.text_digest(passages) == hashlib.sha256(whole.encode()).hexdigest()
+        assert text.word_counts(passages) == Counter(whole.split())
 
 
 def test_a_corpus_too_small_is_named_in_words_and_months():
@@ -64,7 +80,14 @@ def test_a_folder_is_never_overwritten():
 
 @pytest.mark.parametrize(
     ("content", "complaint"),
-    [('{"format": 2}', "format 2"), ('{"form', "damaged"), ("[]", "damaged")],
+    [
+        ('{"format": 2}', "format 2"),
+        ('{"form', "damaged"),
+        ("[]", "damaged"),
+        ('{"format": 1, "kind": "os", "settings": {}, "provenance": {}}', "kind 'os'"),
+        ('{"format": 1, "kind": "train", "settings": 3, "provenance": {}}', "damaged"),
+        pytest.param("[" * 100_000, "damaged", id="deep"),
+    ],
 )
 def test_a_damaged_or_newer_run_is_named_and_hides_no_other(content, complaint):
     registry = Registry(Path("w.db"))
@@ -88,7 +111,7 @@ def test_metrics_drop_torn_lines_and_steps_taken_again():
     for step in (1, 2, 3):
         run.record(step=step, loss=9)
     with (run.path / "metrics.jsonl").open("a") as file:
-        file.write('{"step": 4, "lo')
+        file.write('[]\n{"step": "x"}\n{"step": 1, "loss": NaN}\n{"step": 4, "lo')
     run.record(step=2, loss=5)
     assert run.metrics() == [{"step": 1, "loss": 9}, {"step": 2, "loss": 5}]
 
@@ -122,3 +145,19 @@ def test_a_worker_refuses_input_that_was_edited():
     with pytest.raises(WugbenchError, match="has been changed"):
         completed(run)
     assert observe(Run.open(Path("run"))).state == "failed"
+
+
+@pytest.mark.parametrize(
+    "change", [{"progress": "half"}, {"progress": float("nan")}, {"state": "paused"}, {"result": 1}]
+)
+def test_an_edited_status_counts_as_failed(change):
+    run = planned("run")
+    write_json(run.path / "status.json", asdict(Status("done")) | change)
+    assert (observe(run).state, "damaged" in observe(run).message) == ("failed", True)
+
+
+def test_commands_at_the_same_time_get_different_new_folders():
+    registry = Registry(Path("w.db"))
+    with registry.new_folder("crp") as first, registry.new_folder("crp") as second:
+        planned(second)
+    assert (first.exists(), second.name) == (False, "crp-2")

@@ -47,6 +47,16 @@ def test_a_job_waits_in_slurm_and_is_cancelled_and_resumed():
     assert (run.checkpoints / "crp.json").exists()
 
 
+def test_no_chat_key_reaches_the_clusters_disks(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-synthetic-0123456789")
+    monkeypatch.setenv("SOMETHING_ELSE", "passed-on")
+    launch.start(planned("run"), on_slurm(hold=""))
+    state = Path(os.environ["SLURM_CONF"]).with_name("state")
+    saved = b"".join(path.read_bytes() for path in state.rglob("environment"))
+    assert b"passed-on" in saved and b"sk-synthetic" not in saved
+    assert os.environ["OPENAI_API_KEY"]
+
+
 def test_slurms_refusal_is_passed_on():
     run = planned("run")
     with pytest.raises(WugbenchError, match=r"Slurm refused the job: .*nowhere"):

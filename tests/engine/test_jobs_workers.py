@@ -1,20 +1,23 @@
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import psutil
 import pytest
-from jobs_support import ONE_THREAD, completed, planned, reaches, stop_all, until
+from jobs_support import ONE_THREAD, completed, planned, reaches, sentences, stop_all, until
 from safetensors.numpy import load_file
 
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs import gpus, launch, worker
-from wugbench.engine.jobs.generate import Generation, plan_generation, spread_amounts
-from wugbench.engine.jobs.status import Placement, observe
-from wugbench.engine.jobs.train import model_file
+from wugbench.engine.jobs.folder import OtherJobError
+from wugbench.engine.jobs.generate import TEXT, Generation, plan_generation, spread_amounts
+from wugbench.engine.jobs.status import Placement, Status, observe, write_status
+from wugbench.engine.jobs.train import Training, model_file, plan_training
 
 
 @pytest.fixture(autouse=True)
@@ -87,6 +90,59 @@ def test_a_job_queues_for_its_gpu_and_can_be_stopped_or_killed_there(cards):
         launch.start(run)
     assert launch.finish(run).result["updates"] == 1
     assert "Took GPU GPU-000" in run.log_tail()
+
+
+def test_a_worker_whose_folder_is_deleted_ends(cards):
+    cards(0)
+    run = planned("run", "lstm")
+    with gpus.free_gpu(refuse_to_wait):
+        launch.start(run, Placement(threads=1))
+        pid = until(lambda: "Waiting" in (status := observe(run)).message and status.pid)
+        shutil.rmtree(run.path)
+        until(lambda: not psutil.pid_exists(pid), seconds=10)
+    assert not run.path.exists()
+
+
+def test_text_is_never_reused_or_pooled_across_checkpoints():
+    from wugbench.engine.models.training import train
+
+    model, asked = planned("model", "lstm", max_updates=9), Generation({24: 5})
+    write_status(model, Status(result={"updates": 1}))  # as a time limit once left it
+    runs = []
+    for _ in range(2):
+        settings = Training(max_updates=9).network()
+        train(sentences(400), settings, model_file(model), device="cpu", should_stop=lambda: True)
+        runs.append(plan_generation(model, asked))
+    assert [run.spec.settings["training"]["updates"] for run in runs] == [1, 2]
+    assert runs[0].spec.settings["name"] != runs[1].spec.settings["name"]
+
+
+def test_text_of_other_weights_or_edited_input_is_refused_and_lost_files_are_made_again():
+    model, asked = planned("model"), Generation({24: 50})
+    completed(model)
+    run = plan_generation(model, asked)
+    completed(run)
+    said = (run.outputs / TEXT).read_text()
+    shutil.rmtree(run.outputs)
+    completed(plan_generation(model, asked))
+    assert (run.outputs / TEXT).read_text() == said
+
+    other = plan_generation(model, Generation({24: 50}, seed=1))
+    (other.input / "lengths.txt").write_text("24 50\n")
+    with pytest.raises(WugbenchError, match="has been changed"):
+        completed(other)
+    model_file(model).write_text('{"format": 1, "alpha": 0, "counts": {"no": 1}}')
+    with pytest.raises(OtherJobError, match="weights"):
+        plan_generation(model, asked)
+    model_file(model).unlink()
+    assert completed(planned("model")).result["alpha"] == 0
+
+
+def test_models_of_one_size_but_other_text_get_different_names():
+    models = [plan_training(Path(f"m{n}"), sentences(400, n), Training("crp")) for n in (1, 2)]
+    for model in models:
+        completed(model)
+    assert len({plan_generation(m, Generation({24: 5})).spec.settings["name"] for m in models}) == 2
 
 
 def kill(run):

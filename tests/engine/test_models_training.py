@@ -20,10 +20,11 @@ from wugbench.engine.errors import WugbenchError
 from wugbench.engine.models import settings as presets
 from wugbench.engine.models import training
 from wugbench.engine.models.alphabet import pack
-from wugbench.engine.models.checkpoints import load_model, read_record
+from wugbench.engine.models.checkpoints import load_model
 from wugbench.engine.models.devices import choose_device
 from wugbench.engine.models.networks import build
 from wugbench.engine.models.optimiser import orthogonalise
+from wugbench.engine.models.records import read_record
 from wugbench.engine.models.sampling import sample
 from wugbench.engine.models.settings import MODELS, RECIPES, Recipe, Settings, Shape, plan
 from wugbench.engine.models.trainer import Trainer, bits_per_char
@@ -148,7 +149,6 @@ def test_a_network_learns_a_known_entropy(model, device, path, monkeypatch):
     assert (trained.ending, trained.updates) == ("updates", 120)
     assert trained.bits_per_char == min(r.bits_per_char for r in reports if r.bits_per_char)
     assert (reports[-1].fraction, reports[-1].seconds_left, len(reports[-1].samples)) == (1, 0, 3)
-    assert (reports[-1].gpu_memory is None) == (device == "cpu")
     network, symbols = load_model(path, "cpu").network, torch.from_numpy(pack(lines))
     held_out = symbols[-trained.validation_characters - 1 :]
     bits, _ = bits_per_char(network, held_out, read_record(path).recipe.context)

@@ -6,7 +6,10 @@ import pytest
 from jobs_support import sentences, stop_all
 
 from wugbench.annotations.cdi_rules import switch
+from wugbench.annotations.jobs import prepare_training
+from wugbench.annotations.sources import Sources
 from wugbench.annotations.workspace import Workspace
+from wugbench.engine.jobs.train import Training
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +35,9 @@ def test_a_network_trains_talks_after_prompts_and_is_a_source(shell):
     words = Counter()
     for record in records("said.jsonl"):
         words[record["condition"], record["month"]] += len(record["text"].split())
-    assert words == {(f"transformer-small-223w prompted T={t}", 36): 40 for t in (0.6, 1)}
+    name = said["provenance"]["options"]["name"]
+    assert name.startswith("transformer-small-223w-")
+    assert words == {(f"{name} prompted T={t}", 36): 40 for t in (0.6, 1)}
     assert sum(s["tokens"] for s in shell("words", "m", "--json").json["samples"]) == said["words"]
     jobs = shell("jobs", "--json").json["jobs"]
     assert [(j["kind"], j["state"], j["progress"]) for j in jobs] == [
@@ -80,12 +85,21 @@ def test_only_the_files_that_a_cut_needs_are_read_and_none_of_them_is_skipped(sh
     assert "5.txt" in shell(*cut, 9).err
 
 
+def test_a_cut_leaves_the_sources_whole_for_their_next_use():
+    Path("second.txt").write_text("Three more words.")
+    sources = Sources(["book.txt", "second.txt"])
+    runs = [prepare_training(sources, Path(f"m{n}"), Training("crp"), words=n) for n in (5, None)]
+    assert [run.spec.settings["words"] for run in runs] == [5, 2003]
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "complaint"),
     [
         ("train book.txt --months 6", 1, "too small: it has 2,000 words"),
         ("train book.txt --words 20", 1, "Give it more text"),
         ("train book.txt --max-seconds 0", 1, "above 0"),
+        ("train book.txt --months 0", 2, "above 0"),
+        ("train book.txt --threads 99999", 1, "1,024 threads"),
         ("train book.txt --device gpu", 1, "is no device"),
         ("train book.txt --speaker MOT", 1, "No speaker MOT"),
         ("train book.txt --words 5 --months 1", 2, "not both"),

@@ -66,12 +66,26 @@ def test_a_plan_needs_no_data_and_starts_nothing(shell):
         ("[1000, 4000]", "[4000, 1000]", "rising"),
         ('"crp"', '"gru"', "must be among"),
         ('"crp", "accumulator"]', '"lstm"]\ntemperatures = [0]', "above 0"),
+        ("scale = 0.1", "temperatures = [1, 1.0000001]", "each only once"),
+        ("scale = 0.1", "scale = 1e308", "out of range"),
+        ("scale = 0.1", "scale = 1e6", "200,000,000 words"),
+        ('"crp", "accumulator"]', '"accumulator"]\nseed = -1', "seed must be"),
+        ("4000]", "4e12]", "1,000,000,000 words"),
+        ('"book.txt"', r'"C:\texts"', "is not a path"),
+        ("scale = 0.1", "[machines]\njobs_per_gpu = 9999", "from 1 to 64"),
+        ("scale = 0.1", "[machines.slurm]\ngres = [1]", "one value"),
     ],
 )
 def test_mistakes_in_an_experiment_file_are_named(old, new, complaint):
     Path("e.toml").write_text(GRID.replace(old, new))
     with pytest.raises(WugbenchError, match=f"e.toml: .*{complaint}"):
         load_experiment(Path("e.toml"))
+
+
+def test_sbatch_flags_are_true_or_false():
+    options = "[machines.slurm]\nexclusive = false\nhold = true\ncpus_per_task = 2"
+    Path("e.toml").write_text(GRID + options)
+    assert load_experiment(Path("e.toml")).machines.sbatch == {"hold": "", "cpus-per-task": "2"}
 
 
 def test_overall_overlap_weighs_months_by_their_nouns():
@@ -126,6 +140,13 @@ def test_a_grid_is_scored_skips_what_is_done_and_follows_a_changed_file(shell, c
     assert Path("e/models/crp-1k/log.txt").read_text().count("Started") == 1
     assert Path("e/earlier/crp-4k-1/checkpoints/crp.json").exists()
     assert counted_by_hand("e", "crp")[36].total() == 16_443
+
+    Path("e/scores.json").write_text('{"tally": 3}')
+    assert "is damaged" in shell("experiment", "e").err
+    Path("e/scores.json").unlink()
+    said = Path("e/outputs/crp-1k-text/outputs/text.jsonl")
+    said.write_text("".join(said.read_text().splitlines(keepends=True)[:-1]))
+    assert "text.jsonl has been changed" in shell("experiment", "e.toml", "--run", "e").err
 
     Path("book.txt").write_text("Another book. " + Path("book.txt").read_text())
     assert "Name a new folder" in shell("experiment", "e.toml", "--run", "e").err

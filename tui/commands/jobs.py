@@ -65,7 +65,8 @@ def show(
     job = _registry(context, workspace).find(job_id)
     metrics, result = job.run.metrics(), job.status.result
     plot = views.loss_plot(metrics) if metrics else None
-    table = views.narratives_table(result) if "texts" in result else None
+    with job.run.reading():
+        table = views.narratives_table(result) if "texts" in result else None
     output.deliver(
         {"jobs": [job.summary()], "metrics": metrics, "spec": job.run.spec},
         [] if as_json else views.job_details(job),
@@ -144,5 +145,5 @@ def resume(
     where = replace(given, jobs_per_gpu=before.jobs_per_gpu, slurm=None if local else cluster)
     launch.start(job.run, where)
     if job.run.path not in {listed.run.path for listed in registry.jobs()}:
-        registry.add(job.run)
+        launching.listed_as(job.run, workspace or context.obj)
     _answer(job, as_json)

@@ -2,12 +2,14 @@
 
 import shlex
 import signal
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from wugbench.tui.commands import options, output
+from wugbench.tui.views.text import explain
 
 if TYPE_CHECKING:
     from wugbench.engine.jobs.folder import Run
@@ -48,38 +50,57 @@ def carry_out(
     run: "Run", where: "Placement", workspace: Path | None, *, background: bool
 ) -> tuple[dict[str, Any], "Status"]:
     """Start a job and, unless in the background, wait for it. Gives its JSON and its status."""
-    from wugbench.engine.jobs.registry import Registry
+    from wugbench.engine.jobs import launch
     from wugbench.engine.jobs.status import observe
 
-    name = Registry(options.workspace_path(workspace)).launch(run, where).id
-    status = observe(run) if background else watch(run, name)
+    name = listed_as(run, workspace)
+    given = shlex.join([name, *(["-w", str(workspace)] if workspace else [])])
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        launch.ensure_started(run, where)
+        status = observe(run) if background else _watch(run, name)
+    except KeyboardInterrupt:  # Ctrl-C stops the job; a lost terminal does not
+        output.note("Stopping.")
+        with suppress(KeyboardInterrupt):
+            launch.stop_and_wait(run)
+        if observe(run).active:
+            output.note(
+                f"It is still ending its step. To kill it: wugbench jobs stop --force {given}"
+            )
+        elif observe(run).state != "done":
+            output.note(f"Stopped. Go on with: wugbench jobs resume {given}")
+        raise typer.Exit(130) from None
+    finally:
+        signal.signal(signal.SIGTERM, previous)
     if status.active:
-        given = f" -w {shlex.quote(str(workspace))}" if workspace else ""
-        output.note(f"Started job {name}. Watch it with: wugbench jobs show {name}{given}")
+        output.note(f"Started job {name}. Watch it with: wugbench jobs show {given}")
     elif status.message:
         output.note(status.message)
     document = {"id": name, "run": run.path, "state": status.state}
     return document | status.result | {"provenance": run.spec.provenance}, status
 
 
-def watch(run: "Run", name: str) -> "Status":
-    """Show progress until the job is done. Ctrl-C stops the job; a lost terminal does not."""
+def listed_as(run: "Run", workspace: Path | None) -> str:
+    """The run's id in the workspace's list of jobs, or its path if the list cannot be written."""
+    from wugbench.engine.jobs.registry import Registry
+
+    try:
+        return Registry(options.workspace_path(workspace)).add(run)
+    except OSError as error:
+        output.note(f"wugbench jobs will not list this job. {explain(error)}")
+        return str(run.path)
+
+
+def _watch(run: "Run", name: str) -> "Status":
     from wugbench.engine.jobs import launch
 
     said = {""}
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with output.progress_bar(name) as progress:
+    with output.progress_bar(name) as progress:
 
-            def show(status: "Status") -> None:
-                progress(status.permille, 1000)
-                if status.state == "queued" and status.message not in said:
-                    said.add(status.message)
-                    output.note(status.message)
+        def show(status: "Status") -> None:
+            progress(status.permille, 1000)
+            if status.state == "queued" and status.message not in said:
+                said.add(status.message)
+                output.note(status.message)
 
-            return launch.finish(run, show)
-    except KeyboardInterrupt:
-        output.note(f"Stopped. Go on with: wugbench jobs resume {name}")
-        raise typer.Exit(130) from None
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+        return launch.require_done(run, launch.wait(run, show))

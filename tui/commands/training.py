@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,7 +16,7 @@ from wugbench.engine.jobs.registry import Registry
 from wugbench.engine.jobs.train import Training
 from wugbench.engine.vocabulary.months import MONTHS, SMALLEST_SCALE, words_heard
 from wugbench.tui.commands import launching, options, output
-from wugbench.tui.views.jobs import generation_summary, training_summary
+from wugbench.tui.views.jobs import generation_summary, short_path, training_summary
 
 
 def train(
@@ -61,14 +62,17 @@ def train(
     """Train a character model or a CRP. With the same --run, it goes on where it was left."""
     if words and months is not None:
         raise typer.BadParameter("give --words or --months, not both")
+    if months is not None and not months > 0:
+        raise typer.BadParameter("give a number above 0", param_hint="--months")
     where = launching.placement(device, threads, slurm, sbatch)
     home = options.workspace_path(workspace)
     reading = options.read_options(lines, skip_bad, text_column)
     corpus = options.open_sources(sources, home, reading)
-    with output.progress_bar("Reading") as progress:
+    place = nullcontext(folder) if folder else Registry(home).new_folder(model)
+    with place as path, output.progress_bar("Reading") as progress:
         run = prepare_training(
             corpus,
-            folder or Registry(home).new_folder(model),
+            path,
             Training(model, size, recipe, seed, max_updates),
             words=words if months is None else words_heard(months),
             max_seconds=max_seconds,
@@ -77,8 +81,9 @@ def train(
         )
     output.note(*corpus.notes)
     document, status = launching.carry_out(run, where, workspace, background=background)
-    next_step = f"Next: wugbench generate {shlex.quote(str(folder or run.path))} --words 10000"
-    shown = [] if status.active else [training_summary(run, status), next_step]
+    next_step = f"Next: wugbench generate {shlex.quote(short_path(run.path))} --words 10000"
+    with run.reading():
+        shown = [] if status.active else [training_summary(run, status), next_step]
     unknown = {"bits_per_char": None, "chars_per_second": None}
     output.deliver(unknown | document, shown, as_json=as_json)
 
@@ -153,7 +158,8 @@ def generate(
             progress=progress,
         )
     document, status = launching.carry_out(run, where, workspace, background=background)
-    shown = [] if status.active else [generation_summary(out or run.path, status)]
+    with run.reading():
+        shown = [] if status.active else [generation_summary(out or run.path, status)]
     unknown = {"words": None, "chars_per_second": None, "out": out}
     output.deliver(unknown | document, shown, as_json=as_json)
 

@@ -1,0 +1,14 @@
+"""Telling that memory ran out, which each device and library says in its own way."""
+
+import re
+
+# oneDNN says no more than that a primitive failed, and the loader that it cannot map a library.
+_SIGNS = re.compile(
+    "out of memory|allocate memory|alloc_failed|bad_alloc|failed to map segment"
+    "|could not (create|execute) a primitive$",
+    re.IGNORECASE,
+)
+
+
+def out_of_memory(error: BaseException) -> bool:
+    return isinstance(error, MemoryError) or bool(_SIGNS.search(str(error)))
