@@ -1,11 +1,9 @@
 """Finding a corrected line again after its file has changed."""
 
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
-
-import numpy as np
 
 _WIDEST_CONTEXT = 8
 _NEARBY_LINES = 25
@@ -60,14 +58,16 @@ class Lines:
     """One file's lines as hashes. Past either end, a line's hash is 0."""
 
     def __init__(self, lines: Iterable[tuple[str, str]]) -> None:
-        self._hashes = np.fromiter((line_hash(*line) for line in lines), np.uint64)
-        self._twins: dict[int, list[int]] = {}
+        self._hashes = [line_hash(*line) for line in lines]
+        self._twins: defaultdict[int, list[int]] = defaultdict(list)
+        for index, line in enumerate(self._hashes):
+            self._twins[line].append(index)
         self._runs: dict[tuple[int, int, int], Counter[str]] = {}
 
     def describe(self, index: int) -> tuple[int, str]:
         """The `repeat` and `context` of the line at `index`."""
         line = self._at(index)
-        twins = self._identical(line)
+        twins = self._twins[line]
         context = Context(
             line,
             len(twins),
@@ -81,7 +81,7 @@ class Lines:
     def find(self, anchor: Anchor, *, same_path: bool = True) -> int | None:
         """Where the anchored line is now, or None if that is no longer certain."""
         context = Context.parse(anchor.context)
-        twins = self._identical(context.line)
+        twins = self._twins[context.line]
         before, after = (
             self._with_run(twins, context.before, -1),
             self._with_run(twins, context.after, 1),
@@ -100,12 +100,7 @@ class Lines:
         return None
 
     def _at(self, index: int) -> int:
-        return int(self._hashes[index]) if 0 <= index < len(self._hashes) else 0
-
-    def _identical(self, line: int) -> list[int]:
-        if line not in self._twins:
-            self._twins[line] = np.flatnonzero(self._hashes == np.uint64(line)).tolist()
-        return self._twins[line]
+        return self._hashes[index] if 0 <= index < len(self._hashes) else 0
 
     def _run(self, index: int, direction: int, length: int) -> str:
         hashes = (self._at(index + direction * step) for step in range(1, length + 1))
@@ -117,7 +112,7 @@ class Lines:
             key = (line, direction, length)
             if key not in self._runs:
                 self._runs[key] = Counter(
-                    self._run(twin, direction, length) for twin in self._identical(line)
+                    self._run(twin, direction, length) for twin in self._twins[line]
                 )
             if self._runs[key][run := self._run(index, direction, length)] == 1:
                 return run

@@ -17,7 +17,7 @@ from wugbench.engine.progress import Progress, silent
 
 Result = TypeVar("Result")
 
-_BATCH_UTTERANCES = 4000
+_BATCH_WORDS = 40_000
 _COLUMNS = "id, name, added_at, sources, root, digest, notes, files, words"
 
 
@@ -134,15 +134,13 @@ class Corpus:
 
         def batches() -> Iterator[list[Document]]:
             batch: list[Document] = []
+            size = 0
             for document in self.documents(progress):
                 batch.append(document)
-                size = sum(
-                    max(len(d.utterances), sum(v.words for v in d.voices.values()) // 10)
-                    for d in batch
-                )
-                if size > _BATCH_UTTERANCES or len(batch) > 200:
+                size += max(sum(v.words for v in document.voices.values()), _BATCH_WORDS // 200)
+                if size > _BATCH_WORDS:
                     yield batch
-                    batch = []
+                    batch, size = [], 0
             if batch:
                 yield batch
 

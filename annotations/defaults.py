@@ -7,8 +7,10 @@ from pathlib import Path
 WORKSPACE_VARIABLE = "WUGBENCH_WORKSPACE"
 ANNOTATOR_VARIABLE = "WUGBENCH_ANNOTATOR"
 
+PathLike = str | os.PathLike[str]
 
-def workspace_path(given: str | os.PathLike[str] | None = None) -> Path:
+
+def workspace_path(given: PathLike | None = None) -> Path:
     return Path(given or os.environ.get(WORKSPACE_VARIABLE) or "wugbench.db").expanduser()
 
 

@@ -3,14 +3,17 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from wugbench.annotations.corpora import Corpus
-from wugbench.annotations.workspace import PathLike, Workspace
+from wugbench.annotations.defaults import PathLike
 from wugbench.engine.corpus.model import Document
 from wugbench.engine.corpus.reading import Reader, ReadOptions
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from wugbench.annotations.workspace import Workspace
 
 Result = TypeVar("Result")
 Source = PathLike | Reader
@@ -31,7 +34,7 @@ class Sources:
         self,
         sources: Source | Sequence[Source],
         options: ReadOptions | None = None,
-        workspace: Workspace | PathLike | None = None,
+        workspace: "Workspace | PathLike | None" = None,
     ) -> None:
         self._workspace = workspace
         if isinstance(sources, str | os.PathLike | Reader):
@@ -50,7 +53,9 @@ class Sources:
                 self.parts.append(Reader([str(path) for path in paths], options))
 
     @cached_property
-    def workspace(self) -> Workspace:
+    def workspace(self) -> "Workspace":
+        from wugbench.annotations.workspace import Workspace
+
         given = self._workspace
         return given if isinstance(given, Workspace) else Workspace(given, create=False)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from wugbench.annotations.agreement import Agreement, agreement
 from wugbench.annotations.corpora import Corpus, CorpusInfo, Token, corpus_infos
 from wugbench.annotations.database import Database
-from wugbench.annotations.defaults import default_annotator, workspace_path
+from wugbench.annotations.defaults import PathLike, default_annotator, workspace_path
 from wugbench.annotations.entries import Entry, Verdict, verdicts
 from wugbench.annotations.exchange import Imported, export_corrections, import_corrections
 from wugbench.annotations.extractions import Extraction, extractions_of
@@ -21,8 +21,6 @@ from wugbench.engine.progress import Progress, silent
 
 if TYPE_CHECKING:
     from wugbench.engine.corpus.reading import Reader, ReadOptions
-
-PathLike = str | os.PathLike[str]
 
 
 class Workspace:

@@ -1,5 +1,6 @@
 """The `wugbench` command. A subcommand's module is imported only when it runs."""
 
+import atexit
 import errno
 import gc
 import os
@@ -98,6 +99,9 @@ def wugbench(
 def main() -> None:
     # Corpora are millions of small tuples with no cycles; frequent collection only rescans them.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # nor is there any point in collecting on the way out
+    # Each core gets a process of its own, and starting BLAS's threads doubles NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A key is repainted at the next frame, and the app's threads take turns quickly.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     sys.setswitchinterval(0.001)

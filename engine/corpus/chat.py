@@ -1,10 +1,9 @@
 """CHAT transcripts."""
 
 import re
-from functools import partial
 
 from wugbench.engine.corpus.ages import age_between, parse_age
-from wugbench.engine.corpus.model import Document, Utterance
+from wugbench.engine.corpus.model import Document, utterance_of
 from wugbench.engine.corpus.speakers import Speaker, voices_of
 from wugbench.engine.corpus.speech import clean_tiers
 from wugbench.engine.errors import WugbenchError
@@ -15,10 +14,9 @@ _BEFORE_TIER = re.compile(r"\n\s++(?:(?<=\n)|(?=[*%]\w+:\s|@[A-Z][\w ]*(?::|$))|
 _TURN = re.compile(r"\n\*([^:\s]+) ?:[ \t]*(.*)(?:\n%(?!mor:).*)*(?:\n%mor:[ \t]*(.*))?")
 _HEADER = re.compile(r"\n(@[^:\n]+):[ \t]*(.*)")
 _LANGUAGE = re.compile(r"\[- *([\w-]+)\]")
-_AGE_HEADER = re.compile(r"\n@Age of (\S+):\s*(\S+)")
+_AGE_HEADER = re.compile(r"^@Age of (\S+):\t(\S+)", re.MULTILINE)
 _ENGLISH = frozenset({"eng", "en", "english"})
 _LOOKS_LIKE_CHAT = re.compile(r"\s*@(?:UTF8|Begin|Languages:|Participants:|Font:|PID:)")
-_utterance = partial(tuple.__new__, Utterance)  # a third of the constructor's time
 
 
 def looks_like_chat(text: str) -> bool:
@@ -36,10 +34,11 @@ def read_chat(text: str, path: str) -> Document:
     for code in dict.fromkeys(codes):
         speakers.setdefault(code, Speaker(code))
     usual = bool(languages) and languages[0] not in _ENGLISH
-    foreign = [_foreign(tier, usual) if "[-" in tier else usual for tier in tiers]
-    spoken = map(clean_tiers(tiers).__getitem__, tiers)
-    fields = zip(codes, spoken, tiers, map(str.strip, mors), foreign, strict=True)
-    utterances = list(map(_utterance, fields))
+    foreign = [usual] * len(tiers)
+    if "[-" in text:
+        foreign = [_foreign(tier, usual) for tier in tiers]
+    fields = zip(codes, clean_tiers(tiers), tiers, map(str.strip, mors), foreign, strict=True)
+    utterances = list(map(utterance_of, fields))
     voices, notes = voices_of(path, list(speakers.values()))
     notes += ["speaker lines without a code and colon were skipped"] * (
         text.count("\n*") - len(turns)
@@ -58,7 +57,7 @@ def _read_headers(text: str) -> tuple[dict[str, Speaker], tuple[str, ...]]:
     lines = "".join(f"{name}:\t{value.strip()}\n" for name, value in _HEADER.findall(text))
     chat = pylangacq.CHAT.from_strs([lines], strict=False, mor_tier=None, parallel=False)
     headers = chat.headers()[0]
-    stated = dict(_AGE_HEADER.findall(text))
+    stated = dict(_AGE_HEADER.findall(lines))
     speakers = {}
     for person in headers.participants:
         age = parse_age(str(person.age or stated.get(person.code, "")))

@@ -18,7 +18,7 @@ class WordCount:
     types: int
 
 
-def count_words(document: Document) -> dict[str, Counter[str]]:
+def speaker_words(document: Document) -> dict[str, Counter[str]]:
     """Each speaker's words. Splitting at spaces first leaves the word pattern only the types."""
     texts = defaultdict(list)
     for utterance in document.utterances:
@@ -34,7 +34,7 @@ def count_words(document: Document) -> dict[str, Counter[str]]:
 
 def counted_voices(document: Document) -> list[Voice]:
     """The document's voices with their `words` filled in, which readers leave at 0."""
-    counts = count_words(document)
+    counts = speaker_words(document)
     return [voice._replace(words=counts[code].total()) for code, voice in document.voices.items()]
 
 
@@ -43,7 +43,7 @@ def vocabularies(documents: list[Document]) -> list[tuple[Voice, str]]:
     return [
         (document.voices[code]._replace(words=counts.total()), " ".join(counts))
         for document in documents
-        for code, counts in count_words(document).items()
+        for code, counts in speaker_words(document).items()
     ]
 
 

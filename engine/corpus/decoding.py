@@ -1,7 +1,10 @@
 """Bytes to text."""
 
+import io
+import os
 import unicodedata
 from pathlib import Path
+from typing import IO
 
 from wugbench.engine.errors import WugbenchError
 
@@ -22,21 +25,34 @@ def decode(data: bytes, name: str) -> str:
 
     if not data:
         raise WugbenchError(f"{name}: the file is empty.")
-    sample = data.translate(_CODES_AS_SPACES)
-    found = chardet.detect(sample, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    found = chardet.detect(
+        data.translate(_CODES_AS_SPACES), max_bytes=len(data), include_encodings=_ENCODINGS
+    )["encoding"]
     if found is None:
         raise WugbenchError(f"{name}: this is not a text file. Save it as UTF-8 text.")
     try:
         text = data.decode(found)
     except UnicodeError as error:
         raise WugbenchError(f"{name}: its encoding is damaged. Save it as UTF-8.") from error
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text)
+
+
+def read_stream(stream: IO[bytes], name: str) -> bytes:
+    """A pipe or a device, whose size is not known beforehand."""
+    data = io.BytesIO()
+    while chunk := stream.read(2**20):
+        check_size(data.tell() + len(chunk), name)
+        data.write(chunk)
+    return data.getvalue()
 
 
 def read_bytes(path: Path, name: str) -> bytes:
     try:
-        check_size(path.stat().st_size, name)
-        return path.read_bytes()
+        with path.open("rb") as file:
+            check_size(size := os.fstat(file.fileno()).st_size, name)
+            return file.read() if size else read_stream(file, name)
     except OSError as error:
         raise WugbenchError(f"{name}: {error.strerror}.") from error
 

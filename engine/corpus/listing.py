@@ -4,20 +4,21 @@ import os
 import re
 import sys
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from wugbench.engine.corpus.decoding import MAX_FILE_BYTES, check_size, read_bytes
+from wugbench.engine.corpus.decoding import check_size, read_bytes, read_stream
 from wugbench.engine.errors import WugbenchError
 
 SUFFIXES = (".cha", ".txt", ".md", ".jsonl", ".csv", ".tsv")
 STANDARD_INPUT = "-"
 MAX_ZIP_EXPANSION = 200
+MAX_FOLDER_DEPTH = 100
 _ZIP_EXPANSION_FREE_BYTES = 100 * 2**20
+_HIDDEN = (".", "__MACOSX", "~$")
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,10 @@ class File:
             return read_bytes(self.path, self.name)
         check_size(self.size, self.name)
         try:
-            return _open_zip(self.path, self.path.stat().st_mtime_ns, os.getpid()).read(self.member)
-        except (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            archive = _open_zip(self.path, self.path.stat().st_mtime_ns, os.getpid())
+            with archive.open(self.member) as member:
+                return member.read(self.size + 1)  # no further, whatever the data unpack to
+        except Exception as error:  # each method of compression has errors of its own
             raise WugbenchError(f"{self.name}: cannot be unpacked ({error}).") from error
 
 
@@ -82,8 +85,9 @@ def list_files(sources: Sequence[str]) -> Listing:
     if folders:
         _shorten_names(listing, Path(os.path.commonpath(folders)))
     if STANDARD_INPUT in sources:
-        data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-        check_size(len(data), "standard input")
+        if sys.stdin is None:
+            raise WugbenchError("Standard input is closed. Name a file, folder, zip or @name.")
+        data = read_stream(sys.stdin.buffer, "standard input")
         listing.files.append(File("stdin", STANDARD_INPUT, len(data), data=data))
     return listing
 
@@ -121,8 +125,8 @@ def _files_of(source: str, passed_over: Counter[str]) -> list[File]:
     try:
         if path.is_dir():
             files = [
-                File(f"{place}/{found.relative_to(path)}", source, _size(found), found)
-                for found in _walk(path, passed_over, set())
+                File(f"{place}/{'/'.join(names)}", source, size, path.joinpath(*names))
+                for names, size in _walk(path, (), passed_over, set())
             ]
         elif path.suffix.lower() == ".zip":
             files = list(_members(source, passed_over))
@@ -139,14 +143,9 @@ def _files_of(source: str, passed_over: Counter[str]) -> list[File]:
     return sorted(files, key=lambda file: natural_order(file.name))
 
 
-def _size(path: Path) -> int:
-    """A broken link counts as empty here; reading it reports the fault."""
-    return path.stat().st_size if path.exists() else 0
-
-
 def _wanted(name: str, passed_over: Counter[str]) -> bool:
     path = PurePosixPath(name)
-    if any(part.startswith((".", "__MACOSX", "~$")) for part in path.parts):
+    if any(part.startswith(_HIDDEN) for part in path.parts):
         passed_over["hidden"] += 1
     elif path.suffix.lower() not in SUFFIXES:
         passed_over[path.suffix.lower() or "no ending"] += 1
@@ -155,19 +154,26 @@ def _wanted(name: str, passed_over: Counter[str]) -> bool:
     return False
 
 
-def _walk(folder: Path, passed_over: Counter[str], visited: set[Path]) -> Iterator[Path]:
+def _walk(
+    top: Path, names: tuple[str, ...], passed_over: Counter[str], visited: set[Path]
+) -> Iterator[tuple[tuple[str, ...], int]]:
+    """The names that lead from `top` to each wanted file, and its size."""
+    if len(names) > MAX_FOLDER_DEPTH:
+        raise WugbenchError(f"{top}: its folders are nested over {MAX_FOLDER_DEPTH} deep.")
+    folder = top.joinpath(*names)
     if (real := folder.resolve()) in visited:
         return
     visited.add(real)
     if (folder / "spec.json").is_file():  # a run folder: its inputs and logs are not its speech
         if (folder / "outputs").is_dir():
-            yield from _walk(folder / "outputs", passed_over, visited)
+            yield from _walk(top, (*names, "outputs"), passed_over, visited)
         return
-    for entry in sorted(folder.iterdir()):
-        if entry.is_dir() and not entry.name.startswith((".", "__MACOSX")):
-            yield from _walk(entry, passed_over, visited)
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.is_dir() and not entry.name.startswith(_HIDDEN):
+            yield from _walk(top, (*names, entry.name), passed_over, visited)
         elif _wanted(entry.name, passed_over):
-            yield entry
+            # A broken link counts as empty here; reading it reports the fault.
+            yield (*names, entry.name), entry.stat().st_size if entry.is_file() else 0
 
 
 def _members(source: str, passed_over: Counter[str]) -> Iterator[File]:

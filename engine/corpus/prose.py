@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import repeat
 
-from wugbench.engine.corpus.model import Document, Utterance, Voice
-from wugbench.engine.corpus.words import COLOUR_CODE
+from wugbench.engine.corpus.model import Document, Draft, Voice, utterance_of
+from wugbench.engine.corpus.words import COLOUR_CODE, single_spaced
 from wugbench.engine.errors import WugbenchError
 
 DOCUMENT_CHARACTERS = 250_000
@@ -20,41 +22,62 @@ _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ \t-].*\n)+?---\n")
 _CODE_BLOCK = re.compile(r"\n```[^\n`]*\n.*?\n```[ \t]*(?=\n|\Z)", re.DOTALL)
 _BLOCK_MARK = r"(?:#{1,6}|[-*+•]|\d{1,2}[.)])[ \t]"
 _PARAGRAPH_BREAK = re.compile(rf"\n(?:\s*\n|(?=[ \t>]*(?:{_BLOCK_MARK}|\||[=-]{{3,}}|>[ \t]*\n)))")
+_BARE = re.compile(r"[a-z ]*+")
 _LINE_BREAK = re.compile(r"\n")
 _LEADING_MARKS = re.compile(rf"[> ]*(?:{_BLOCK_MARK})?")
 _QUOTED_LINE = re.compile(r"\n[ \t]*>+")
-_UNDERLINE = re.compile(r"[ \t]*[=-]{3,}[ \t]*\n")
+_HEADING_OR_UNDERLINE = re.compile(r"\s{0,19}+#|[ \t]*+[=-]{3,}+[ \t]*+\n")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _TAG = re.compile(r"</?(?:[a-z]+|h\d)(?: [a-z-]+=[^<>]*)? ?/?>")
-_EMPHASIS = re.compile(r"[*`\u00ad\u200b\ufeff]+|~~|_(?:(?<![^\W_]_)|(?![^\W_]))")
+_OUTER_UNDERSCORE = re.compile(r"_(?:(?<![^\W_]_)|(?![^\W_]))")
+_UNSPOKEN = ("~~", "*", "`", "\u00ad", "\u200b", "\ufeff")
 
 
-def read_prose(text: str, path: str, *, lines: bool = False) -> Iterator[Document]:
+def read_prose(text: str, path: str) -> Iterator[Document]:
+    return map(Draft.document, prose_drafts(text, path))
+
+
+def prose_drafts(text: str, path: str, *, lines: bool = False) -> Iterator[Draft]:
     notes: list[str] = []
     text = _body(text, notes)
     blocks = _blocks(text, _LINE_BREAK) if lines else _paragraphs(text)
     empty = True
-    for document in documents_of(path, Voice(path), blocks):
-        document.notes, notes, empty = notes, [], False
-        yield document
+    for draft in drafts_of(Voice(path), blocks):
+        draft.notes, notes, empty = notes, [], False
+        yield draft
     if empty:
         raise WugbenchError(f"{path}: there is no text in this file.")
 
 
-def documents_of(path: str, voice: Voice, blocks: Iterable[str]) -> Iterator[Document]:
-    """Blocks of one voice's text as utterances, in documents of bounded size."""
-    utterances: list[Utterance] = []
+def drafts_of(voice: Voice, blocks: Iterable[str]) -> Iterator[Draft]:
+    """Blocks of one voice's text, each to be an utterance, in documents of bounded size."""
+    pieces: list[str] = []
     size = 0
     for block in blocks:
         for piece in _bounded(block) if len(block) > _PARAGRAPH_CHARACTERS else (block,):
-            if raw := " ".join(piece.split()):
-                utterances.append(Utterance("", _without_markup(raw), raw))
-                size += len(raw) + 20
-            if size > DOCUMENT_CHARACTERS:
-                yield Document(path, {"": voice}, utterances)
-                utterances, size = [], 0
-    if utterances:
-        yield Document(path, {"": voice}, utterances)
+            if piece and not piece.isspace():
+                pieces.append(piece)
+                size += len(piece) + 20
+                if size > DOCUMENT_CHARACTERS:
+                    yield Draft(partial(_document, voice, pieces), size)
+                    pieces, size = [], 0
+    if pieces:
+        yield Draft(partial(_document, voice, pieces), size)
+
+
+def _document(voice: Voice, pieces: list[str]) -> Document:
+    if _is_bare(" ".join(pieces)):  # as the project's own models write
+        raws = texts = pieces
+    else:
+        raws = list(map(single_spaced, pieces))
+        texts = list(map(_without_markup, raws))
+    fields = zip(repeat(""), texts, raws, repeat(""), repeat(False))
+    return Document(voice.path, {"": voice}, list(map(utterance_of, fields)))
+
+
+def _is_bare(text: str) -> bool:
+    """Whether this is only letters and single spaces between them."""
+    return _BARE.fullmatch(text) is not None and "  " not in f" {text} "
 
 
 def _body(text: str, notes: list[str]) -> str:
@@ -82,7 +105,7 @@ def _blocks(text: str, boundary: re.Pattern[str]) -> Iterator[str]:
 
 def _paragraphs(text: str) -> Iterator[str]:
     for block in _blocks(text, _PARAGRAPH_BREAK):
-        if block[:20].lstrip().startswith("#") or _UNDERLINE.match(block):
+        if _HEADING_OR_UNDERLINE.match(block):
             heading, _, block = block.lstrip().partition("\n")
             yield heading
         yield _QUOTED_LINE.sub(" ", block) if ">" in block else block
@@ -108,10 +131,13 @@ def _without_markup(raw: str) -> str:
         text = raw[marks.end() :]
     if "\x1b" in text:
         text = COLOUR_CODE.sub("", text)
-    if "](" in text:
+    if "]" in text:
         text = _LINK.sub(r"\1", text)
     if "<" in text:
         text = _TAG.sub(" ", text)
-    if "_" in text or "*" in text or "`" in text or "~" in text or not text.isascii():
-        text = _EMPHASIS.sub("", text)
-    return raw if text == raw else " ".join(text.split())
+    if "_" in text:
+        text = _OUTER_UNDERSCORE.sub("", text)
+    if "*" in text or "`" in text or "~" in text or not text.isascii():
+        for mark in _UNSPOKEN:
+            text = text.replace(mark, "")
+    return raw if text == raw else single_spaced(text)

@@ -3,16 +3,17 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Generic, TypeVar
 
 from wugbench.engine.corpus.chat import looks_like_chat, read_chat
 from wugbench.engine.corpus.decoding import decode
 from wugbench.engine.corpus.listing import File, Listing, list_files
-from wugbench.engine.corpus.model import Document
+from wugbench.engine.corpus.model import Document, Draft
 from wugbench.engine.corpus.notes import Notes
-from wugbench.engine.corpus.prose import DOCUMENT_CHARACTERS, read_prose
-from wugbench.engine.corpus.records import read_json_lines, read_table
+from wugbench.engine.corpus.prose import DOCUMENT_CHARACTERS, prose_drafts
+from wugbench.engine.corpus.records import json_drafts, table_drafts
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.parallel import parallel_map
 from wugbench.engine.progress import Progress, silent
@@ -20,6 +21,8 @@ from wugbench.engine.progress import Progress, silent
 Result = TypeVar("Result")
 
 _BATCH_BYTES = 600_000
+_BATCH_FILES = 500
+_BATCHES_WANTED = 64
 _LARGE_FILE_BYTES = 3_000_000
 _DOCUMENT_FORMATS = (".pdf", ".rtf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".html", ".htm")
 
@@ -32,26 +35,26 @@ class ReadOptions:
     age_unit: str = ""
 
 
-def parse(text: str, name: str, options: ReadOptions) -> Iterator[Document]:
+def drafts(text: str, name: str, options: ReadOptions) -> Iterator[Draft]:
     """The documents in one file's text. Its name, or else its first line, gives the format."""
     suffix = PurePosixPath(name).suffix.lower()
     if suffix in _DOCUMENT_FORMATS:
         raise WugbenchError(f"{name}: save it as plain text or CSV first.")
     if suffix == ".cha" or looks_like_chat(text):
-        return iter([read_chat(text, name)])
+        return iter([Draft(partial(read_chat, text, name), len(text))])
     if suffix in (".csv", ".tsv"):
-        return read_table(text, name, options.text_column, options.age_unit)
+        return table_drafts(text, name, options.text_column, options.age_unit)
     if suffix in (".jsonl", ".ndjson", ".json") or (not suffix and text.startswith('{"')):
-        return read_json_lines(text, name, options.text_column, options.age_unit)
-    return read_prose(text, name, lines=options.lines)
+        return json_drafts(text, name, options.text_column, options.age_unit)
+    return prose_drafts(text, name, lines=options.lines)
 
 
 @dataclass
 class _Batch(Generic[Result]):
-    """Work for one worker: files to read, or documents already read. It comes back filled in."""
+    """Work for one worker: files to read, or parts of a large one. It comes back filled in."""
 
     files: list[File] = field(default_factory=list)
-    documents: list[Document] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
     size: int = 0
     digests: list[tuple[str, bytes]] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -91,16 +94,17 @@ class Reader:
         """
 
         def run(batch: _Batch[Result]) -> _Batch[Result]:
-            for file in batch.files:
+            documents: list[Document] = []
+            for found in (batch.drafts, *(self._read(file, batch) for file in batch.files)):
                 try:
-                    batch.documents += list(self._read(file, batch))
+                    documents += [draft.document() for draft in found]
                 except WugbenchError as error:
                     batch.errors.append(str(error))
-            if batch.documents:
-                batch.results.append(work(batch.documents))
-            for document in batch.documents:
+            if documents:
+                batch.results.append(work(documents))
+            for document in documents:
                 batch.notes.add(document.path, document.notes)
-            batch.files, batch.documents = [], []
+            batch.files, batch.drafts = [], []
             return batch
 
         total, done, read_any = sum(file.size for file in self.listing.files), 0, False
@@ -123,12 +127,17 @@ class Reader:
         self.inputs = {source: digest.hexdigest() for source, digest in hashes.items()}
         self.notes = [*self._passed_over(), *(f"Skipped {e}" for e in errors), *notes.lines()]
 
-    def _read(self, file: File, batch: _Batch[Result]) -> Iterator[Document]:
+    def _read(self, file: File, batch: _Batch[Result]) -> Iterator[Draft]:
         data = file.read()
         batch.digests.append((file.source, hashlib.sha256(data).digest()))
-        return parse(decode(data, file.name), file.name, self.options)
+        found = drafts(decode(data, file.name), file.name, self.options)
+        del data  # the text alone is kept while a large file is handed out
+        yield from found
 
     def _batches(self) -> Iterator[_Batch[Result]]:
+        """Larger batches repeat fewer words, so they grow with the corpus, up to a limit."""
+        share = sum(file.size for file in self.listing.files) // _BATCHES_WANTED
+        full = min(max(share, _BATCH_BYTES), 4 * _BATCH_BYTES)
         batch: _Batch[Result] = _Batch()
         for file in self.listing.files:
             if file.size > _LARGE_FILE_BYTES:
@@ -138,7 +147,7 @@ class Reader:
                 continue
             batch.files.append(file)
             batch.size += file.size
-            if batch.size > _BATCH_BYTES:
+            if batch.size > full or len(batch.files) >= _BATCH_FILES:
                 yield batch
                 batch = _Batch()
         yield batch
@@ -148,16 +157,16 @@ class Reader:
         batch: _Batch[Result] = _Batch()
         started = False
         try:
-            for document in self._read(file, batch):
-                batch.documents.append(document)
-                batch.size += sum(len(utterance.raw) for utterance in document.utterances)
+            for draft in self._read(file, batch):
+                batch.drafts.append(draft)
+                batch.size += draft.characters
                 if batch.size > DOCUMENT_CHARACTERS // 2:
                     yield batch
                     batch, started = _Batch(), True
         except WugbenchError as error:
             if started:  # part of it is already counted, so it can no longer be skipped
                 raise
-            batch.documents = []
+            batch.drafts = []
             batch.errors.append(str(error))
         yield batch
 

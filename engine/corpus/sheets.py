@@ -13,8 +13,11 @@ from wugbench.engine.corpus.decoding import MAX_FILE_BYTES
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.files import replacing
 
+MAX_COLUMNS = 25_000
 _HEADER_WITHIN_LINES = 30
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_KEY_SEPARATORS = re.compile(r"[\s_.\-]+")
+_LINE = re.compile(r".*+\n|.++")
+_MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
@@ -26,15 +29,24 @@ class Sheet:
     columns: list[str]
     rows: Iterator[tuple[int, list[str]]]
 
+    def place(self, names: Iterable[str]) -> int | None:
+        """Where the first of these columns is that the table has."""
+        return next((self.columns.index(name) for name in names if name in self.columns), None)
+
+
+def is_missing(cell: str) -> bool:
+    """Whether this is how R, pandas, SQL or a spreadsheet writes that there is no value."""
+    return cell.lower() in _MISSING and cell not in ("Na", "Nan")  # which are names
+
 
 def column_key(title: str) -> str:
     """`Speaker Role`, `speaker-role` and `speaker_role` are one column."""
-    return re.sub(r"[\s_.\-]+", "_", title.strip().lower())
+    return _KEY_SEPARATORS.sub("_", title.strip().lower())
 
 
 def lines(text: str) -> Iterator[str]:
     """Lines with their ends, without a second copy of the text."""
-    return (line.group() for line in _LINE.finditer(text))
+    return map(re.Match.group, _LINE.finditer(text))
 
 
 def read_sheet(text: str, name: str, is_header: Callable[[list[str]], bool]) -> Sheet | None:
@@ -50,6 +62,8 @@ def read_sheet(text: str, name: str, is_header: Callable[[list[str]], bool]) -> 
         fitting = [split for split in splits if is_header([column_key(c) for c in split[0]])]
         if fitting:
             header, delimiter = max(fitting, key=lambda split: len(split[0]))
+            if len(header) > MAX_COLUMNS:
+                raise WugbenchError(f"{name}: more than {MAX_COLUMNS:,} columns, the limit.")
             rows = _rows(text, name, skipped + 1, delimiter, len(header))
             return Sheet([c.strip() for c in header], [column_key(c) for c in header], rows)
     return None
@@ -78,8 +92,8 @@ def _rows(
     line = skipped + 1
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells[width:]):
+            cells = list(map(str.strip, row))
+            if len(cells) > width and any(cells[width:]):
                 if width > 1:
                     raise WugbenchError(
                         f"{name}, line {line}: {len(cells)} cells under {width} column titles. "
@@ -87,7 +101,7 @@ def _rows(
                     )
                 cells = [", ".join(cells)]
             if any(cells):
-                yield line, cells[:width] + [""] * (width - len(cells))
+                yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise WugbenchError(f"{name}, line {line}: a quotation mark is out of place.") from error

@@ -1,8 +1,9 @@
 """A CHAT main tier to the words that were said."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 
 from wugbench.engine.corpus.model import UNINTELLIGIBLE
 from wugbench.engine.corpus.words import COLOUR_CODE
@@ -11,56 +12,80 @@ from wugbench.engine.corpus.words import COLOUR_CODE
 _GAP, _LETTER = "zzgapzz", "zzletterzz"
 _UNINTELLIGIBLE = re.compile(r"[W-Yw-y](?<![\w&@+'-].)(?i:(?<=x)xx?|(?<=y)yy?|(?<=w)ww)(?![\w+'-])")
 _SPOKEN_LETTER = re.compile(r"@[lk]\b")
-_BULLET = re.compile(r"\x15[^\x15]*\x15")
-_SILENT_CODE = re.compile(r"\[(?!/|:|e\])[^\[\]]*\]")
-_UNCLOSED = re.compile(r"\[(?![^\[\]]*\])")  # the parser would drop the rest of the line
-_NOT_SPEECH = re.compile(r"↫[^↫]*↫|∙\w*|\x02[\x01\x02]")
+_BULLET = re.compile(r"\x15[^\x15\n]*\x15")
+_NOT_SPEECH = re.compile(r"↫[^↫\n]*↫|∙\w*|\x02[\x01\x02]")
+_UNCLOSED = re.compile(r"\[(?![^\[\]\n]*\])")  # the parser would drop the rest of the line
+_CODE = re.compile(r"\[[^\[\]]*\]")
+_REWRITING_CODE = re.compile(r"\[(?:/|:|e\])")
 _PLAIN = re.compile(r"(?:(?:[A-VZa-vz]|[W-Yw-y](?![W-Yw-y]))[A-Za-z']*+ |, )++[.?!]")
-_UNCODED = re.compile(r"(?:(?:[A-Za-z][A-Za-z'_+]*|[,„]) )+(?:[.?!]|\+\.\.\.|\+//?\.)")
 _MARKS = re.compile(r"[:^/#~ˈˌ↑↓ʰ\x00-\x1f]")
 _PIECE = re.compile(r"[\w\u0300-\u036f\u0900-\u0e4e'’+@-]+|[,.?!;„‡]")
+_MOST_REMEMBERED = 2**17
+_remembered: dict[str, str] = {}
 
 
-def clean_tiers(tiers: Collection[str]) -> dict[str, str]:
-    """The spoken text of each distinct main tier."""
-    distinct = set(tiers)
-    # Most lines are bare words and a full stop, which the parser would hand back unchanged.
-    plain = list(filter(_PLAIN.fullmatch, distinct))
-    cleaned, coded = dict(zip(plain, plain, strict=True)), []
-    for tier in distinct.difference(plain):
-        if _UNCODED.fullmatch(tier):
-            cleaned[tier] = clean_gloss(tier)
-        else:
-            coded.append(tier)
-    cleaned.update(zip(coded, parse_tiers(coded), strict=True))
-    return cleaned
+def clean_tiers(tiers: Sequence[str]) -> list[str]:
+    """The spoken text of each main tier.
+
+    Most lines are bare words and a full stop, which stay as they are. Only retracings, replacements
+    and exclusions let one word change another, so only their lines are parsed whole.
+    """
+    coded = list(set(filterfalse(_PLAIN.fullmatch, tiers)))
+    if not coded:
+        return list(tiers)
+    lines = dict(zip(coded, _without_marks("\n".join(coded)).split("\n"), strict=True))
+    rewritten = {t: lines.pop(t) for t in coded if "[" in t and _REWRITING_CODE.search(lines[t])}
+    spoken = dict(zip(rewritten, parse_lines(rewritten.values()), strict=True))
+    spoken.update(zip(lines, _word_by_word("\n".join(lines.values())), strict=bool(lines)))
+    return list(map(spoken.get, tiers, tiers))
 
 
-def parse_tiers(tiers: list[str]) -> list[str]:
+def _without_marks(block: str) -> str:
+    block = _BULLET.sub(" ", COLOUR_CODE.sub("", block))
+    if not block.isascii() or "\x02" in block:
+        block = _NOT_SPEECH.sub("", block)
+    return _UNCLOSED.sub(" ", block)
+
+
+def _word_by_word(block: str) -> list[str]:
+    """Lines put together from single words, each of which the parser sees once."""
+    global _remembered
+    if len(known := _remembered) > _MOST_REMEMBERED or not known:
+        known = _remembered = {"\n": "\n", "": ""}  # a new one, as other threads may hold the old
+    block = _CODE.sub(" ", block).replace("<", " ").replace(">", " ")
+    words = block.replace("\n", " \n ").split(" ")
+    new = list(set(words).difference(known))
+    known.update(zip(new, parse_lines(new), strict=True))
+    said = " ".join(filter(None, map(known.__getitem__, words)))
+    return said.replace(" \n", "\n").replace("\n ", "\n").split("\n")
+
+
+def parse_lines(lines: Collection[str]) -> list[str]:
     import pylangacq
 
-    if not tiers:
+    if not lines:
         return []
-    transcript = "".join(f"*SPK:\t{_guarded(tier)}\n" for tier in tiers)
+    transcript = "".join(f"*SPK:\t{_guarded(line)}\n" for line in lines)
     chat = pylangacq.CHAT.from_strs([transcript], strict=False, mor_tier=None, parallel=False)
     return [" ".join(filter(None, map(clean_token, u))) for u in chat.words(by_utterance=True)]
 
 
-def _guarded(tier: str) -> str:
-    if not tier.isascii() or not tier.isprintable():
-        tier = _NOT_SPEECH.sub("", _BULLET.sub(" ", COLOUR_CODE.sub("", tier)))
-    if "[" in tier:
-        # The parser lets unknown codes through as words. A comment keeps <...> scopes closed.
-        tier = _UNCLOSED.sub(" ", tier)
-        tier = _SILENT_CODE.sub(lambda code: "" if code[0][1] in "-+" else " [% c] ", tier)
-    if "@" in tier:
-        tier = _SPOKEN_LETTER.sub(_LETTER, tier)
-    return _UNINTELLIGIBLE.sub(_GAP, tier).strip() or "0"
+def _guarded(line: str) -> str:
+    line = _SPOKEN_LETTER.sub(_LETTER, _CODE.sub(_as_parser_knows, line))
+    return _UNINTELLIGIBLE.sub(_GAP, line).strip() or "0"
 
 
-def clean_gloss(gloss: str) -> str:
-    """The spoken text of an utterance whose CHAT codes are already gone, as in childes-db."""
-    return " ".join(filter(None, map(clean_token, _UNINTELLIGIBLE.sub(_GAP, gloss).split())))
+def _as_parser_knows(code: re.Match[str]) -> str:
+    """The parser lets unknown codes through as words. A comment keeps <...> scopes closed."""
+    if _REWRITING_CODE.match(code[0]):
+        return code[0]
+    return "" if code[0][1] in "-+" else " [% c] "
+
+
+def clean_glosses(glosses: Sequence[str]) -> list[str]:
+    """The spoken text of lines whose CHAT codes are already gone, as in childes-db."""
+    lines = _UNINTELLIGIBLE.sub(_GAP, "\n".join(glosses)).split("\n")
+    return [" ".join(filter(None, map(clean_token, line.split()))) for line in lines]
 
 
 @lru_cache(maxsize=2**16)

@@ -30,6 +30,16 @@ def words(text: str) -> list[str]:
     return [word for word in found if word != UNINTELLIGIBLE]
 
 
+def single_spaced(text: str) -> str:
+    """`" ".join(text.split())`, without making a string of every word."""
+    text = text.strip().replace("\n", " ")
+    if not text.isprintable():  # as no white space is, but for the space itself
+        return " ".join(text.split())
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text
+
+
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each sentence of a paragraph. Together they cover it."""
     start = 0

@@ -9,7 +9,7 @@ from wugbench.engine.corpus.decoding import decode
 from wugbench.engine.corpus.listing import File
 from wugbench.engine.corpus.notes import Notes, some
 from wugbench.engine.corpus.reading import Reader
-from wugbench.engine.corpus.records import TEXT_COLUMNS, sheet_documents
+from wugbench.engine.corpus.records import TEXT_COLUMNS, sheet_drafts
 from wugbench.engine.corpus.sheets import Sheet, read_sheet, unprotect
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs.rules import DEFAULT_RULE, Rule, spelling
@@ -43,7 +43,8 @@ def read_pairs(reader: Reader, rule: Rule) -> PairTable | None:
             )
         hashes[file.source].update(hashlib.sha256(file.read()).digest())
         paired = Sheet(sheet.header, [*sheet.columns, _PAIR], _rows(sheet, file.name, notes))
-        for document in sheet_documents(paired, file.name, (_PAIR,), reader.options.age_unit):
+        for draft in sheet_drafts(paired, file.name, (_PAIR,), reader.options.age_unit):
+            document = draft.document()
             notes.add(document.path, document.notes)
             rows = [(u.speaker, *u.raw.split(" ")) for u in document.utterances]
             recordings.append((list(document.voices.values()), rows))
@@ -77,17 +78,13 @@ def _holds_pairs(columns: list[str]) -> bool:
     """Beside a text column only the plainest titles count, as in the export of `wugbench pairs`."""
     if set(columns) & set(TEXT_COLUMNS):
         return {"determiner", "noun"} <= set(columns)
-    return None not in (_place(columns, MEMBER_COLUMNS), _place(columns, NOUN_COLUMNS))
-
-
-def _place(columns: list[str], names: tuple[str, ...]) -> int | None:
-    return next((columns.index(name) for name in names if name in columns), None)
+    return all(set(names) & set(columns) for names in (MEMBER_COLUMNS, NOUN_COLUMNS))
 
 
 def _rows(sheet: Sheet, name: str, notes: Notes) -> Iterator[tuple[int, list[str]]]:
     """Each row with one more cell: its member, noun and count, parted by spaces."""
-    places = [_place(sheet.columns, names) or 0 for names in (MEMBER_COLUMNS, NOUN_COLUMNS)]
-    counted, total = _place(sheet.columns, COUNT_COLUMNS), 0
+    places = [sheet.place(names) or 0 for names in (MEMBER_COLUMNS, NOUN_COLUMNS)]
+    counted, total = sheet.place(COUNT_COLUMNS), 0
     for line, cells in sheet.rows:
         member, noun = ("_".join(spelling(unprotect(cells[at])).split()) for at in places)
         if not member or not noun or "NA" in (cells[at] for at in places):

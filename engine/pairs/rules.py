@@ -2,13 +2,13 @@
 
 import json
 import re
-import tomllib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from wugbench.engine.corpus.words import WORD
 from wugbench.engine.errors import WugbenchError
+from wugbench.engine.settings import read_toml
 
 DEFAULT_RULE = "the-a"
 NUMBERS = {"singular": ("NN",), "plural": ("NNS",), "any": ("NN", "NNS")}
@@ -75,10 +75,8 @@ def load_rule(name: str = DEFAULT_RULE) -> Rule:
     path = Path(name).expanduser()
     if path.suffix.lower() != ".toml" and not path.is_file():
         raise WugbenchError(f"No rule is named {name!r}. Give {', '.join(RULES)} or a .toml file.")
-    from wugbench.engine.corpus.decoding import read_text
-
     try:
-        return _user_rule(tomllib.loads(read_text(path)), path.stem)
+        return _user_rule(read_toml(path), path.stem)
     except ValueError as error:
         raise WugbenchError(f"{name}: {error}.") from error
 

@@ -66,10 +66,10 @@ def count_spellings(documents: Iterable[Document]) -> dict[str, int]:
         if document.is_transcript:
             text = f" {text} ".replace("_", " ").replace("@l ", " ").replace(UNINTELLIGIBLE, "")
         texts.append(spellings(text))
-    return count_words(b" ".join(texts))
+    return count_pieces(b" ".join(texts))
 
 
-def count_words(text: bytes) -> dict[str, int]:
+def count_pieces(text: bytes) -> dict[str, int]:
     """`Counter(text.split())` for ASCII, twice as fast.
 
     Nine words in ten fit in eight bytes, and those are counted as integers, by sorting.

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from wugbench.engine.vocabulary.cleaning import clean_block
 Ints = NDArray[np.int32]
 Places = NDArray[np.intp]
 _END = b"|"
+_SPEAKER, _TEXT = attrgetter("speaker"), attrgetter("text")
 
 
 def ranges(starts: Ints | Places, sizes: Ints | Places) -> Places:
@@ -116,8 +118,8 @@ def encode(documents: Iterable[Document], *, split_compounds: bool = False) -> T
         number_of = {code: len(voices) + place for place, code in enumerate(document.voices)}
         voices += document.voices.values()
         if document.utterances:
-            speakers, texts, *_ = zip(*document.utterances, strict=True)
-            run_voice += map(number_of.__getitem__, speakers)
+            run_voice += map(number_of.__getitem__, map(_SPEAKER, document.utterances))
+            texts = list(map(_TEXT, document.utterances))
             block = clean_block(texts, transcript=document.is_transcript).replace(b"\n", _END)
             words = ((block.replace(b"_", b" ") if split_compounds else block) + _END).split()
             pieces.append(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))

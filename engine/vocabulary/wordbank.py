@@ -4,13 +4,15 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
-from wugbench.engine.corpus.sheets import Sheet, read_sheet, unprotect
+from wugbench.engine.corpus.sheets import Sheet, is_missing, lines, read_sheet, unprotect
 from wugbench.engine.errors import WugbenchError
 
 PRODUCTION_MONTHS = range(16, 31)
 MAX_ITEMS = 20_000
+MAX_ROWS = 400_000
 WHICH_EXPORT = (
     "At wordbank.stanford.edu, download the by-word summary data for English (American), "
     "form WS, measure produces."
@@ -23,8 +25,7 @@ _AGE_COLUMNS = ("age", "age_months", "month")
 _ABOUT_COLUMNS = ("downloaded", "language", "form", "measure", "n", "n_children", "")
 _PLAIN_COLUMNS = {*_ITEM_COLUMNS, "category", "note", "notes", ""}
 _AROUND_MONTH = re.compile(r"^(?:x|age|month)[ _.]?|[ _.]?mo?(?:nths)?$", re.IGNORECASE)
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
-_SEPARATOR = re.compile(r"[,;\t](?![^()]*\))")
+_SEPARATOR = re.compile(r"[,;\t](?![^()]{0,200}+\))")
 _LONGEST_ITEM = 6
 
 
@@ -63,8 +64,8 @@ def _parse(text: str, name: str) -> Loaded:
     if {"data_id", "child_id"} & set(sheet.columns):  # one row for each child
         raise _no_shares(name)
     notes: list[str] = []
-    item, age = _place(sheet, _ITEM_COLUMNS), _place(sheet, _AGE_COLUMNS)
-    share = _place(sheet, _SHARE_COLUMNS)
+    item, age = sheet.place(_ITEM_COLUMNS), sheet.place(_AGE_COLUMNS)
+    share = sheet.place(_SHARE_COLUMNS)
     rows = _production_rows(sheet, name, notes)
     if item is None and age is not None:
         return Loaded(_transposed(sheet, rows, age, name), "transposed", notes)
@@ -99,12 +100,8 @@ def _is_title_row(text: str, sheet: Sheet) -> bool:
     return text.lstrip().lstrip('"').startswith(sheet.header[0])
 
 
-def _place(sheet: Sheet, names: tuple[str, ...]) -> int | None:
-    return next((sheet.columns.index(name) for name in names if name in sheet.columns), None)
-
-
 def _cell(sheet: Sheet, cells: list[str], names: tuple[str, ...]) -> str:
-    place = _place(sheet, names)
+    place = sheet.place(names)
     return "" if place is None or cells[place] == "NA" else unprotect(cells[place])
 
 
@@ -123,7 +120,9 @@ _Rows = list[tuple[int, list[str]]]
 
 def _production_rows(sheet: Sheet, name: str, notes: list[str]) -> _Rows:
     """Trajectory exports name their measure, and may hold comprehension beside production."""
-    rows = list(sheet.rows)
+    rows = list(islice(sheet.rows, MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise WugbenchError(f"{name}: more than {MAX_ROWS:,} rows, the limit for a word list.")
     measures = [_cell(sheet, cells, ("measure",)).lower() for _, cells in rows]
     if "produces" in measures:
         return [row for row, measure in zip(rows, measures, strict=True) if measure == "produces"]
@@ -177,7 +176,7 @@ def _month(cell: str, where: str) -> int:
 
 
 def _record(entry: Entry, month: int, cell: str, where: str) -> None:
-    if cell.lower() in _MISSING:
+    if is_missing(cell):
         return
     share = _number(cell)
     if not 0 <= share <= 1:
@@ -192,7 +191,7 @@ def _record(entry: Entry, month: int, cell: str, where: str) -> None:
 
 
 def _plain(text: str, name: str) -> list[Entry]:
-    rows = list(_plain_rows(text))
+    rows = list(islice(_plain_rows(text), MAX_ITEMS + 1))
     if len(rows) > 2 and len({len(cells) for _, cells in rows}) == 1 and len(rows[0][1]) > 1:
         raise WugbenchError(
             f"{name} is a table with no column of words. Title that column 'word'. {WHICH_EXPORT}"
@@ -208,7 +207,7 @@ def _plain(text: str, name: str) -> list[Entry]:
 
 
 def _plain_rows(text: str) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(text.split("\n"), 1):
-        cells = [cell.strip().strip('"').strip() for cell in _SEPARATOR.split(line)]
+    for number, line in enumerate(lines(text), 1):
+        cells = [cell.strip().strip('"').strip() for cell in _SEPARATOR.split(line, MAX_ITEMS)]
         if any(cells) and not line.lstrip().startswith("#"):
             yield number, [cell for cell in cells if cell]

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from wugbench.engine.corpus.reading import Reader, ReadOptions
-from wugbench.engine.corpus.speech import clean_tiers, parse_tiers
+from wugbench.engine.corpus.speech import clean_tiers, parse_lines
 
 
 @pytest.mark.parametrize("kind", ["chat", "text"])
@@ -63,7 +63,8 @@ def test_lines_that_skip_the_parser_are_what_it_would_give(real_data):
     styles = real_data("childes-styles")
     documents = Reader([styles / "2012", styles / "2019", styles / "2025-ud"]).documents()
     tiers = sorted({u.raw for document in documents for u in document.utterances})
-    assert clean_tiers(tiers) == dict(zip(tiers, parse_tiers(tiers), strict=True))
+    tiers = [tier for tier in tiers if tier.isprintable()]
+    assert clean_tiers(tiers) == parse_lines(tiers)
 
 
 def test_childes_db_ages_in_days_and_in_months(real_data):

@@ -9,13 +9,17 @@ from hypothesis import strategies as st
 
 from wugbench.engine.corpus import decoding, prose, reading
 from wugbench.engine.corpus.ages import age_between, parse_age
-from wugbench.engine.corpus.counting import count_words
+from wugbench.engine.corpus.counting import speaker_words
 from wugbench.engine.corpus.model import Document, Utterance, Voice
-from wugbench.engine.corpus.reading import Reader, ReadOptions, parse
+from wugbench.engine.corpus.reading import Reader, ReadOptions, drafts
 from wugbench.engine.corpus.samples import Selection, group, grouping_notes
-from wugbench.engine.corpus.speech import clean_tiers, parse_tiers
+from wugbench.engine.corpus.speech import clean_tiers, parse_lines
 from wugbench.engine.corpus.words import sentence_spans, words
 from wugbench.engine.errors import WugbenchError
+
+
+def parse(text, name, options):
+    return [draft.document() for draft in drafts(text, name, options)]
 
 
 def texts(text, name="a.txt", **options):
@@ -42,7 +46,7 @@ def paths(*sources):
     ],
 )
 def test_what_was_said(tier, said):
-    assert clean_tiers([tier]) == {tier: said}
+    assert clean_tiers([tier]) == [said]
 
 
 @given(
@@ -63,14 +67,16 @@ def test_what_was_said(tier, said):
                 "a+b",
                 "a_b",
                 "xxx+b",
+                *("<the dog> [?]", "<a> [/]", "cat [: dog]", "[= a b]", "[+ I]", "[x 3]", "[*]"),
+                *("(.)", "&uh", "&=laughs", "0the", "(be)cause", "a@l", "woof@o", "ba:ll", "+<"),
             ]
         ),
         min_size=1,
     )
 )
-def test_the_shortcut_for_plain_lines_agrees_with_the_parser(tokens):
+def test_cleaning_word_by_word_agrees_with_parsing_the_line(tokens):
     tier = " ".join(tokens) + " ?"
-    assert [clean_tiers([tier])[tier]] == parse_tiers([tier])
+    assert clean_tiers([tier]) == parse_lines([tier])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -128,7 +134,7 @@ def test_one_endless_line_is_cut_up_without_losing_a_word():
     assert all(
         len(u.text) <= 10_000 and u.text.endswith(".") for d in documents for u in d.utterances
     )
-    assert sum(count_words(d)[""].total() for d in documents) == 180_000
+    assert sum(speaker_words(d)[""].total() for d in documents) == 180_000
 
 
 def test_words_in_any_script():
@@ -147,7 +153,7 @@ def test_words_in_any_script():
 @given(st.text("abX'’-_.,1 é@x", max_size=60))
 def test_counting_by_type_equals_counting_by_token(text):
     document = Document("a", {"": Voice("a")}, [Utterance("", text, text)])
-    assert count_words(document)[""] == Counter(words(text))
+    assert speaker_words(document)[""] == Counter(words(text))
     assert "".join(text[start:end] for start, end in sentence_spans(text)) == text
 
 

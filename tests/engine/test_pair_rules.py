@@ -63,7 +63,7 @@ def test_members_may_have_several_forms(tmp_path, members, encoding):
     ],
 )
 def test_a_bad_rule_names_its_file_and_fault(tmp_path, text, cause):
-    with pytest.raises(WugbenchError, match=f"mine.toml: .*{cause}"):
+    with pytest.raises(WugbenchError, match=f"mine.toml.*{cause}"):
         rule_from(tmp_path, text)
 
 

@@ -18,7 +18,7 @@ from wugbench.engine.models.crp import Crp
 from wugbench.engine.vocabulary import fits, lexicon
 from wugbench.engine.vocabulary.curves import Curve, baseline, steady_totals
 from wugbench.engine.vocabulary.forms import Matching
-from wugbench.engine.vocabulary.frequencies import corpus_counts, count_spellings, count_words
+from wugbench.engine.vocabulary.frequencies import corpus_counts, count_spellings, count_pieces
 from wugbench.engine.vocabulary.growth import Scoring, study_growth
 from wugbench.engine.vocabulary.lists import Lists
 from wugbench.engine.vocabulary.matching import MachineList, Pair, assign, match_lists
@@ -235,7 +235,7 @@ def test_the_assignment_is_optimal(targets, pool):
 
 @given(st.lists(st.text("aB' \n", max_size=12)).map("".join))
 def test_packed_counting_equals_a_counter(text):
-    assert count_words(text.encode()) == Counter(text.split())
+    assert count_pieces(text.encode()) == Counter(text.split())
 
 
 def test_the_machine_list_has_content_words_only_and_obeys_a_veto():
