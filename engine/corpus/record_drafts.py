@@ -3,10 +3,11 @@
 import math
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, groupby, repeat
-from operator import attrgetter
+from itertools import chain, compress, count, groupby, pairwise, repeat, starmap
+from operator import itemgetter, ne
 from typing import NamedTuple
 
 from wugbench.engine.corpus.ages import DAYS_PER_CALENDAR_MONTH, parse_age
@@ -21,44 +22,45 @@ from wugbench.engine.errors import WugbenchError
 _MONTHS_PER = {"days": 1 / DAYS_PER_CALENDAR_MONTH, "months": 1.0, "years": 12.0}
 
 
-class Record(NamedTuple):
-    line: int
-    text: str
-    speaker: str
-    role: str
-    child: str
-    age: str
-    transcript: str
-    corpus: str
-    order: str
-    language: str
-    condition: str
+class Records(NamedTuple):
+    """Consecutive records, as columns. A column that the file lacks is all empty."""
+
+    line: Sequence[int]
+    text: Sequence[str]
+    speaker: Sequence[str]
+    role: Sequence[str]
+    child: Sequence[str]
+    age: Sequence[str]
+    transcript: Sequence[str]
+    corpus: Sequence[str]
+    order: Sequence[str]
+    language: Sequence[str]
+    condition: Sequence[str]
 
 
-record_of = partial(tuple.__new__, Record)
+@dataclass
+class _Recording:
+    """`who` is each turn's speaker, role and language. `age` is its cell, and where that is."""
+
+    age: tuple[str, int] = ("", 0)
+    order: list[str] = field(default_factory=list)
+    who: list[tuple[str, str, str]] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
 
 
 def record_drafts(
-    records: Iterator[Record], path: str, columns: Mapping[str, str], age_unit: str
+    parts: Iterable[Records], path: str, columns: Mapping[str, str], age_unit: str
 ) -> Iterator[Draft]:
-    """`columns` gives the file's name for each field of a record, or an empty one."""
+    """`columns` gives the file's name for each column of the records, or an empty one."""
     unit = "months" if columns["age"] == "month" else columns["age"].removeprefix("age_")
     unit = unit if unit in _MONTHS_PER else age_unit
     notes: list[str] = []
     if columns["age"] and not unit:
-        listed = list(records)
-        records, unit = iter(listed), _evident_unit(listed, path, notes)
-
-    def with_text() -> Iterator[Record]:
-        for record in records:
-            if record.text.strip():
-                yield record
-            else:
-                notes.append("rows without text were skipped")
-
+        parts = list(parts)
+        unit = _evident_unit(parts, path, notes)
     read = _transcripts if columns["speaker"] or columns["role"] else _texts
     last = None
-    for draft in read(with_text(), path, unit):
+    for draft in read((_with_text(part, notes) for part in parts), path, unit):
         if last:
             yield last
         last = draft
@@ -68,10 +70,26 @@ def record_drafts(
     yield last
 
 
-def _evident_unit(records: list[Record], path: str, notes: list[str]) -> str:
+def _with_text(part: Records, notes: list[str]) -> Records:
+    said = list(map(str.strip, part.text))
+    if all(said):
+        return part
+    notes += ["rows without text were skipped"] * said.count("")
+    return Records._make(list(compress(column, said)) for column in part)
+
+
+def _runs(*columns: Sequence[str]) -> Iterator[slice]:
+    """The stretches in which none of these columns changes."""
+    size = len(columns[0])
+    varied = (column for column in columns if size and column.count(column[0]) < size)
+    changes = (compress(count(1), map(ne, column, column[1:])) for column in varied)
+    return starmap(slice, pairwise(sorted({0, size}.union(*changes))))
+
+
+def _evident_unit(parts: list[Records], path: str, notes: list[str]) -> str:
     """childes-db gives the same column in days or in months, depending on how it was fetched."""
-    distinct = {record.age: record for record in records}
-    ages = [_number(r, path) for age, r in distinct.items() if not (is_missing(age) or ";" in age)]
+    cells = {part.age[run.start]: part.line[run.start] for part in parts for run in _runs(part.age)}
+    ages = [_number(c, line, path) for c, line in cells.items() if not (is_missing(c) or ";" in c)]
     if not ages:
         return "months"
     if max(ages) >= 8 and (max(ages) <= 216 or min(ages) >= 120):
@@ -84,46 +102,54 @@ def _evident_unit(records: list[Record], path: str, notes: list[str]) -> str:
     )
 
 
-def _number(record: Record, path: str) -> float:
+def _number(age: str, line: int, path: str) -> float:
     try:
-        value = float(record.age.replace(",", "."))
+        value = float(age.replace(",", "."))
     except ValueError:
         value = math.nan
     if not 0 <= value < 1e5:
-        raise WugbenchError(f"{path}, line {record.line}: {record.age!r} is not an age.")
+        raise WugbenchError(f"{path}, line {line}: {age[:40]!r} is not an age.")
     return value
 
 
-def _age(record: Record, path: str, unit: str) -> float | None:
-    if is_missing(record.age):
+def _months(age: str, line: int, path: str, unit: str) -> float | None:
+    if is_missing(age):
         return None
-    if ";" in record.age:
-        return parse_age(record.age)
-    return _number(record, path) * _MONTHS_PER[unit]
+    return parse_age(age) if ";" in age else _number(age, line, path) * _MONTHS_PER[unit]
 
 
-def _texts(records: Iterator[Record], path: str, unit: str) -> Iterator[Draft]:
-    for (condition, _), run in groupby(records, attrgetter("condition", "age")):
-        first = next(run)
-        age = _age(first, path, unit)
-        voice = Voice(path, age_months=age, child_age_months=age, condition=condition)
-        texts = map(attrgetter("text"), chain([first], run))  # noqa: B031
-        yield from drafts_of(voice, chain.from_iterable(map(str.split, texts, repeat("\n\n"))))
+def _texts(parts: Iterable[Records], path: str, unit: str) -> Iterator[Draft]:
+    def voiced() -> Iterator[tuple[Voice, Sequence[str]]]:
+        for part in parts:
+            for run in _runs(part.condition, part.age):
+                age = _months(part.age[run.start], part.line[run.start], path, unit)
+                voice = Voice(path, "", "", "", age, age, part.condition[run.start])
+                yield voice, "\n\n".join(part.text[run]).split("\n\n")
+
+    for voice, runs in groupby(voiced(), itemgetter(0)):
+        yield from drafts_of(voice, chain.from_iterable(texts for _, texts in runs))
 
 
-def _transcripts(records: Iterator[Record], path: str, unit: str) -> Iterator[Draft]:
-    recordings: defaultdict[tuple[str, ...], list[Record]] = defaultdict(list)
-    for key, run in groupby(records, attrgetter("corpus", "child", "transcript", "age")):
-        recordings[*key[:3], "" if key[2] else key[3]] += run
-    for corpus, child, transcript, age in list(recordings):
-        rows = recordings.pop((corpus, child, transcript, age))
-        if all(row.order.isdecimal() and len(row.order) < 20 for row in rows):
-            rows.sort(key=lambda row: int(row.order))
-        name = "/".join(filter(None, (path, corpus, transcript or f"{child} {age}".strip())))
-        months = _age(next((row for row in rows if row.age), rows[0]), path, unit)
-        who = list(map(attrgetter("speaker", "role", "language"), rows))
-        texts = [row.text for row in rows]
-        finish = partial(_transcript, name, "" if is_missing(child) else child, months, who, texts)
+def _transcripts(parts: Iterable[Records], path: str, unit: str) -> Iterator[Draft]:
+    recordings: defaultdict[tuple[str, str, str], _Recording] = defaultdict(_Recording)
+    for part in parts:
+        naming = (part.corpus, part.child, part.transcript, part.age)
+        for run in _runs(*naming):
+            corpus, child, transcript, age = (column[run.start] for column in naming)
+            found = recordings[corpus, child, transcript or f"{child} {age}".strip()]
+            found.age = found.age if found.age[0] else (age, part.line[run.start])
+            found.order += part.order[run]
+            found.who += zip(part.speaker[run], part.role[run], part.language[run], strict=True)
+            found.texts += part.text[run]
+    for corpus, child, transcript in list(recordings):
+        found = recordings.pop((corpus, child, transcript))
+        who, texts = found.who, found.texts
+        if all(map(str.isdecimal, found.order)):
+            order = sorted(range(len(who)), key=list(map(float, found.order)).__getitem__)
+            who, texts = [who[row] for row in order], [texts[row] for row in order]
+        name = "/".join(filter(None, (path, corpus, transcript)))
+        child, months = "" if is_missing(child) else child, _months(*found.age, path, unit)
+        finish = partial(_transcript, name, child, months, who, texts)
         yield Draft(finish, sum(map(len, texts)) + 20 * len(texts))
 
 

@@ -3,13 +3,14 @@
 import json
 import re
 import reprlib
+import sys
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress, count, repeat
+from itertools import chain, compress, count, islice, repeat
 from operator import itemgetter
 from typing import Any
 
 from wugbench.engine.corpus.model import Draft
-from wugbench.engine.corpus.record_drafts import Record, record_drafts, record_of
+from wugbench.engine.corpus.record_drafts import Records, record_drafts
 from wugbench.engine.corpus.sheets import Sheet, column_key, read_sheet
 from wugbench.engine.errors import WugbenchError
 
@@ -45,9 +46,18 @@ def sheet_drafts(
 ) -> Iterator[Draft]:
     """The documents of a table whose text is in the first of the `wanted` columns that it has."""
     chosen = _choose(sheet.columns, wanted)
-    pick = itemgetter(-2, *(sheet.columns.index(c) if c else -1 for c in chosen.values()))
-    records = (record_of(pick([*cells, line, ""])) for line, cells in sheet.rows)
-    return record_drafts(records, path, chosen, age_unit)
+
+    def parts() -> Iterator[Records]:
+        while rows := list(islice(sheet.rows, 1000)):
+            lines, cells = zip(*rows, strict=True)
+            columns = [
+                list(map(itemgetter(sheet.columns.index(key)), cells)) if key else [""] * len(rows)
+                for key in chosen.values()
+            ]
+            # Most columns repeat a few values, and a large table is held whole.
+            yield Records(lines, columns[0], *(list(map(sys.intern, c)) for c in columns[1:]))
+
+    return record_drafts(parts(), path, chosen, age_unit)
 
 
 def json_drafts(text: str, path: str, text_column: str, age_unit: str) -> Iterator[Draft]:
@@ -58,15 +68,14 @@ def json_drafts(text: str, path: str, text_column: str, age_unit: str) -> Iterat
     if not chosen["text"]:
         raise _no_text(path, wanted, "field")
 
-    def records(run: _Objects) -> Iterator[Record]:
+    def records(run: _Objects) -> Records:
         columns = (
-            _column(run, key, path, is_text=field == "text") if key else repeat("")
+            _column(run, key, path, is_text=field == "text") if key else [""] * len(run[0])
             for field, key in chosen.items()
         )
-        return map(record_of, zip(run[0], *columns, strict=False))
+        return Records(run[0], *columns)
 
-    every = chain.from_iterable(map(records, chain([first], runs)))
-    return record_drafts(every, path, chosen, age_unit)
+    return record_drafts(map(records, chain([first], runs)), path, chosen, age_unit)
 
 
 def _text_columns(named: str) -> tuple[str, ...]:
@@ -114,8 +123,8 @@ def _parsed(lines: list[str]) -> list[dict[str, Any]] | None:
 def _column(run: _Objects, key: str, path: str, *, is_text: bool) -> list[str]:
     values: list[Any] = list(map(dict.get, run[1], repeat(key)))
     kinds = set(map(type, values))
-    if kinds <= {int, float}:
-        return list(map(str, values))
+    if kinds in ({int}, {float}):
+        return list(map({value: str(value) for value in set(values)}.__getitem__, values))
     if kinds == {str} and "".join(values).isascii():
         return values
     cells = list(map(_cell, values, repeat(is_text)))
