@@ -166,15 +166,15 @@ class Corpus:
         first, end = self._files[self._path_of(number)]
         return self.lines(range(max(first, number - before), min(end, number + after + 1)))
 
-    def anchor(self, token: Token) -> Anchor:
-        path = self._path_of(token.utterance)
-        (line,) = self.lines([token.utterance])
-        first, _ = self._files[path]
-        repeat, context = self._file(path).describe(token.utterance - first)
-        within = path.removeprefix(self.info.root)
-        return Anchor(
-            within, line.voice.speaker, line.raw, token.word, token.occurrence, repeat, context
-        )
+    def anchors(self, tokens: Iterable[Token], progress: Progress = silent) -> dict[Token, Anchor]:
+        ordered, anchors = sorted(tokens), dict[Token, Anchor]()
+        for token, line in zip(ordered, self.lines(t.utterance for t in ordered), strict=True):
+            path = line.voice.path
+            place = self._file(path).describe(token.utterance - self._files[path][0])
+            within = path.removeprefix(self.info.root)
+            anchors[token] = Anchor(within, line.voice.speaker, line.raw, *token[1:], *place)
+            progress(len(anchors), len(ordered))
+        return anchors
 
     def locate(self, anchor: Anchor) -> int | None:
         """The number of the anchored utterance, or None if it cannot be told."""

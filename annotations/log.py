@@ -23,8 +23,11 @@ from wugbench.annotations.entries import (
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.progress import Progress, silent
 
-Listener = Callable[[str, str, Collection[Token] | None], None]
-"""Told, inside the transaction, the corpus, layer and tokens that changed (None: any token)."""
+Subject = Token | dict[str, Any]
+"""What an entry is about: a token, or a rule's condition."""
+
+Listener = Callable[[str, str, Collection[Subject] | None], None]
+"""Told, inside the transaction, the corpus, layer and subjects that changed (None: anything)."""
 
 INSERT_ENTRY = (
     f"INSERT INTO correction_log ({', '.join(LOG_COLUMNS)}) "
@@ -42,6 +45,10 @@ class Change:
     condition: dict[str, Any] | None = None
     value: dict[str, Any] = field(default_factory=dict)
     note: str = ""
+
+
+def _subjects(changes: Iterable[Change | Entry]) -> list[Subject]:
+    return [subject for change in changes if (subject := change.token or change.condition)]
 
 
 class Log:
@@ -74,11 +81,7 @@ class Log:
         """
         name = corpus if isinstance(corpus, str) else corpus.name
         tokens = [change.token for change in changes if change.token]
-        anchors = {}
-        if isinstance(corpus, Corpus):
-            for token in sorted(tokens):
-                anchors[token] = corpus.anchor(token)
-                progress(len(anchors), len(tokens))
+        anchors = corpus.anchors(tokens, progress) if isinstance(corpus, Corpus) else {}
         step, made_at = str(uuid.uuid4()), now()
         with self.db.writing():
             entries = self.rule_entries(name, layer) if len(tokens) < len(changes) else []
@@ -86,6 +89,7 @@ class Log:
                 corpus.check_current()
                 entries += self.token_entries(corpus, layer, tokens)
             earlier = {group[0].target: group for group in by_target(entries)}
+            rows, before = [], self.revision()
             for change in changes:
                 condition = None if change.token else canonical(change.condition)
                 replaced = [
@@ -103,13 +107,15 @@ class Log:
                     " ".join(replaced),
                 )
                 where = anchors[change.token] if change.token else _NO_ANCHOR
-                self.db.rows(INSERT_ENTRY, (*who, *what, condition, *where))
-                if change.token and isinstance(corpus, Corpus):
-                    self.db.rows(
-                        "INSERT INTO placements VALUES (last_insert_rowid(), ?)",
-                        [span(corpus.id)[0] + change.token.utterance],
-                    )
-            self.listener(name, layer, tokens if len(tokens) == len(changes) else None)
+                rows.append((*who, *what, condition, *where))
+            self.db.each(INSERT_ENTRY, rows)
+            if isinstance(corpus, Corpus):
+                new = self.db.rows(
+                    "SELECT id FROM correction_log WHERE id > ? ORDER BY id", [before]
+                )
+                placed = zip(new, (change.token for change in changes), strict=True)
+                self._place(corpus, [(id_, token.utterance) for (id_,), token in placed if token])
+            self.listener(name, layer, _subjects(changes))
 
     def token_entries(
         self, corpus: Corpus, layer: str, tokens: Iterable[Token] | None = None
@@ -216,8 +222,7 @@ class Log:
             INSERT_ENTRY, (*who, action, canonical(value), "", False, "", None, *_NO_ANCHOR)
         )
         self.note_turn(corpus, value)
-        any_rule = any(entry.condition is not None for entry in entries)
-        self.listener(corpus, layer, None if any_rule else [e.token for e in entries if e.token])
+        self.listener(corpus, layer, _subjects(entries))
         return entries
 
     def note_turn(self, corpus: str, value: dict[str, Any]) -> None:
@@ -234,9 +239,8 @@ class Log:
         entries = read_entries(self.db, "corpus = ? AND id > ?", [corpus.name, after])
         anchors = sorted((entry.anchor, entry.id) for entry in entries if entry.anchor)
         found = [(id_, corpus.locate(anchor)) for anchor, id_ in anchors]
-        first = span(corpus.id)[0]
         self.db.each("DELETE FROM placements WHERE correction = ?", [(id_,) for id_, _ in found])
-        self.db.each(
-            "INSERT INTO placements VALUES (?, ?)",
-            [(id_, first + number) for id_, number in found if number is not None],
-        )
+        self._place(corpus, [(id_, number) for id_, number in found if number is not None])
+
+    def _place(self, corpus: Corpus, utterances: list[tuple[int, int]]) -> None:
+        self.db.each(f"INSERT INTO placements VALUES (?, ? + {span(corpus.id)[0]})", utterances)

@@ -8,7 +8,7 @@ from wugbench.annotations.corpora import Token
 from wugbench.annotations.database import position, span
 from wugbench.annotations.entries import REJECT, Entry, by_target, verdict_of
 from wugbench.annotations.extractions import Extraction
-from wugbench.annotations.log import Log
+from wugbench.annotations.log import Log, Subject
 from wugbench.engine.corpus.words import WORD
 
 CHANGE, MERGE = "change", "merge"
@@ -103,7 +103,7 @@ def judge(row: PairRow, entries: Sequence[Entry], rules: NounRules) -> PairVerdi
     )
 
 
-def word_spans(text: str) -> dict[tuple[str, int], tuple[int, int]]:
+def token_places(text: str) -> dict[tuple[str, int], tuple[int, int]]:
     """Where each (word, occurrence) of an utterance is."""
     spans: dict[tuple[str, int], tuple[int, int]] = {}
     counts: dict[str, int] = {}
@@ -116,7 +116,9 @@ def word_spans(text: str) -> dict[tuple[str, int], tuple[int, int]]:
 
 def token_at(utterance: int, text: str, start: int) -> Token:
     """The word that holds the character at `start`, or else the next word."""
-    return Token(utterance, *next(key for key, (_, end) in word_spans(text).items() if end > start))
+    return Token(
+        utterance, *next(key for key, (_, end) in token_places(text).items() if end > start)
+    )
 
 
 def read_rows(extraction: Extraction, where: str, values: Iterable[object]) -> list[PairRow]:
@@ -138,7 +140,7 @@ def entries_by_row(
     """The entries on each row, and new rows for judged words that are no candidates."""
     groups = [(token, group) for group in by_target(entries) if (token := group[0].token)]
     numbers = sorted({token.utterance for token, _ in groups})
-    spans = {line.number: word_spans(line.text) for line in extraction.corpus.lines(numbers)}
+    spans = {line.number: token_places(line.text) for line in extraction.corpus.lines(numbers)}
     in_utterance: dict[int, list[PairRow]] = {}
     for row in rows:
         in_utterance.setdefault(position(row.utterance), []).append(row)
@@ -157,10 +159,29 @@ def entries_by_row(
     return on_row, new
 
 
-def refresh_verdicts(log: Log, extraction: Extraction, tokens: Collection[Token] | None) -> None:
-    """Bring the stored verdicts up to date: those near `tokens`, or else all of them."""
+def _reached(
+    log: Log, extraction: Extraction, changed: Collection[Subject], rules: NounRules
+) -> list[Token]:
+    """A token in each utterance where these changes may alter a verdict."""
+    tokens = [subject for subject in changed if isinstance(subject, Token)]
+    named = {str(noun) for rule in changed if isinstance(rule, dict) for noun in rule.values()}
+    if not named:
+        return tokens
+    nouns = named | {noun for noun in rules.merges if named.intersection(rules.chain(noun))}
+    given = log.db.rows(
+        "SELECT utterance FROM corrections WHERE corpus = ? AND layer = ? AND utterance NOT NULL "
+        "AND json_extract(value, '$.noun') IN (SELECT j.value FROM json_each(?) j)",
+        [extraction.corpus.name, extraction.layer, json.dumps(list(nouns))],
+    )
+    extracted = [(row.utterance,) for row in read_rows(extraction, "noun", nouns)]
+    return tokens + [Token(position(utterance), "") for (utterance,) in given + extracted]
+
+
+def refresh_verdicts(log: Log, extraction: Extraction, changed: Collection[Subject] | None) -> None:
+    """Bring the stored verdicts up to date: those that the changes reach, or else all of them."""
     db, corpus = log.db, extraction.corpus
     rules = NounRules(log.rules(corpus.name, extraction.layer))
+    tokens = None if changed is None else _reached(log, extraction, changed, rules)
     entries = log.token_entries(corpus, extraction.layer, tokens)
     first = span(corpus.id)[0]
     judged = tokens if tokens is not None else [entry.token for entry in entries if entry.token]

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from wugbench.annotations.agreement import Agreement, agreement
-from wugbench.annotations.corpora import Corpus, CorpusInfo, Token, corpus_infos
+from wugbench.annotations.corpora import Corpus, CorpusInfo, corpus_infos
 from wugbench.annotations.database import Database
 from wugbench.annotations.defaults import PathLike, default_annotator, workspace_path
 from wugbench.annotations.entries import Entry, Verdict, verdicts
 from wugbench.annotations.exchange import Imported, export_corrections, import_corrections
 from wugbench.annotations.extractions import Extraction, extractions_of
-from wugbench.annotations.log import Log
+from wugbench.annotations.log import Log, Subject
 from wugbench.annotations.pair_audit import PairAudit
 from wugbench.annotations.pair_verdicts import refresh_verdicts
 from wugbench.engine.errors import WugbenchError
@@ -168,8 +168,10 @@ class Workspace:
     def import_corrections(self, path: PathLike, name: str | None = None) -> Imported:
         return import_corrections(self, Path(path), name)
 
-    def _corrections_changed(self, name: str, layer: str, tokens: Collection[Token] | None) -> None:
+    def _corrections_changed(
+        self, name: str, layer: str, changed: Collection[Subject] | None
+    ) -> None:
         if any(info.name == name for info in self.corpora()):
             for extraction in self.extractions(name):
                 if extraction.layer == layer:
-                    refresh_verdicts(self.log, extraction, tokens)
+                    refresh_verdicts(self.log, extraction, changed)

@@ -1,11 +1,13 @@
 import random
 import sqlite3
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 
 from wugbench.annotations.corpora import Token
 from wugbench.annotations.pair_sources import PairOptions, load_pairs
+from wugbench.annotations.pair_verdicts import refresh_verdicts
 from wugbench.annotations.sources import Sources
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.errors import WugbenchError
@@ -198,3 +200,26 @@ def test_several_sources_keep_their_samples_apart(workspace):
     table = load_pairs(Sources(["@c", "@d", "c"], workspace=workspace))
     assert listed(table) == EXTRACTED + EXTRACTED[1:] + EXTRACTED
     assert len({table.voices[voice].path for voice in table.voice}) == 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_verdicts_kept_step_by_step_equal_those_worked_out_afresh(workspace, seed):
+    rng, audit = random.Random(seed), workspace.audit("c")
+    nouns = ["dog", "doggie", "cat", "cup", "pup"]
+    steps = [
+        lambda: audit.merge(*rng.sample(nouns, 2)),
+        lambda: audit.judge_noun(rng.choice(nouns), rng.choice(["accept", "reject"])),
+        lambda: audit.change(rng.randrange(8), noun=rng.choice(nouns)),
+        lambda: audit.accept(rng.randrange(8)),
+        audit.undo,
+        audit.undo,
+        audit.redo,
+    ]
+    view = "SELECT noun, kind, status, conflict FROM determiners ORDER BY utterance, start"
+    for _ in range(40):
+        with suppress(WugbenchError):  # a merge in a circle, or nothing to undo
+            rng.choice(steps)()
+        kept = workspace.db.rows(view)
+        with workspace.db.writing():
+            refresh_verdicts(workspace.log, audit.extraction, None)
+        assert kept == workspace.db.rows(view)

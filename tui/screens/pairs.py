@@ -11,7 +11,7 @@ from wugbench.annotations.corpora import Token
 from wugbench.annotations.entries import ACCEPT, REJECT, Entry
 from wugbench.annotations.pair_audit import as_noun
 from wugbench.annotations.pair_reading import Pair
-from wugbench.annotations.pair_verdicts import word_spans
+from wugbench.annotations.pair_verdicts import token_places
 from wugbench.tui.screens.dialogs import Choose, Confirm, Page, Prompt
 from wugbench.tui.screens.pair_browser import PairBrowser
 from wugbench.tui.views.corrections import agreement_parts, step_sentence
@@ -106,7 +106,7 @@ class PairsTab(PairBrowser):
         audit, pair = self.chosen()
         text, rule = pair.line.text, audit.extraction.rule
         spans = sorted(
-            word_spans(text).items(), key=lambda item: abs(item[1][0] - pair.extracted.start)
+            token_places(text).items(), key=lambda item: abs(item[1][0] - pair.extracted.start)
         )
         near = sorted(spans[:_WORDS_OFFERED], key=lambda item: item[1])
         choices = [
