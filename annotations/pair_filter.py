@@ -11,7 +11,7 @@ from wugbench.annotations.database import position, span
 from wugbench.annotations.extractions import COMPOUND, NO_PAIR, PAIR
 from wugbench.annotations.pair_index import PairIndex
 from wugbench.annotations.pair_verdicts import STATUSES
-from wugbench.engine.corpus.ages import parse_age
+from wugbench.engine.corpus.ages import parse_age, whole_months
 from wugbench.engine.corpus.samples import child_names
 from wugbench.engine.errors import WugbenchError
 
@@ -106,7 +106,8 @@ class PairFilter:
         if parts := self.values("file"):
             kept &= [any(part in voice.path.lower() for part in parts) for voice in voices]
         if ranges := self.values("age"):
-            ages = np.floor(np.array([voice.child_age_months for voice in voices], float))
+            known = (voice.child_age_months for voice in voices)
+            ages = np.array([age and whole_months(age) for age in known], float)
             kept &= _any_of(ranges, lambda text: _in_age_range(text, ages))
         return kept
 
@@ -162,10 +163,11 @@ def _with_status(status: str, index: PairIndex) -> np.ndarray:
 
 def _in_age_range(text: str, ages: np.ndarray) -> np.ndarray:
     def months(age: str, otherwise: float) -> float:
-        value = int(age) if age.isdecimal() else parse_age(age) if age else otherwise
-        if value is None:
+        if not age or age.isdecimal():
+            return float(age or otherwise)
+        if (value := parse_age(age)) is None:
             raise WugbenchError(f"age:{text} is no age. Write age:24, age:24-30 or age:2;0-2;6.")
-        return float(np.floor(value))
+        return whole_months(value)
 
     low, dash, high = text.partition("-")
     return (ages >= months(low, 0)) & (ages <= months(high if dash else low, np.inf))

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime
 
 DAYS_PER_CALENDAR_MONTH = 365.25 / 12
-_CHAT_AGE = re.compile(r"(\d+);(\d*)(?:\.(\d*))?")
+_CHAT_AGE = re.compile(r"(\d{1,3});(\d{0,3})(?:\.(\d{0,3}))?")
 # Day and month as bare numbers could be in either order, so such dates are not read.
 _DATE_FORMATS = ("%d-%b-%Y", "%Y-%m-%d", "%d-%B-%Y", "%d %b %Y", "%d %B %Y")
 
@@ -18,9 +18,14 @@ def parse_age(text: str) -> float | None:
     return 12 * years + months + days / 30 or None
 
 
+def whole_months(months: float) -> int:
+    """Rounded down, though an age converted from days or years may fall a hair short."""
+    return int(months + 1e-6)
+
+
 def format_age(months: float | None) -> str:
     """An age as years;months, the way the field writes it."""
-    return "" if months is None else f"{int(months) // 12};{int(months) % 12:02d}"
+    return "" if months is None else "{};{:02d}".format(*divmod(whole_months(months), 12))
 
 
 def age_between(birth: object, recorded: object) -> float | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from wugbench.engine.corpus.ages import whole_months
 from wugbench.engine.corpus.model import Voice
 from wugbench.engine.corpus.notes import some
 from wugbench.engine.errors import WugbenchError
@@ -17,7 +18,7 @@ _VALUES: dict[str, Callable[[Voice, str], str]] = {
     "file": lambda voice, _: voice.path,
     "folder": lambda voice, _: voice.folder or ".",
     "age": lambda voice, _: (
-        "no age" if voice.child_age_months is None else f"{int(voice.child_age_months)} months"
+        "no age" if (age := voice.child_age_months) is None else f"{whole_months(age)} months"
     ),
     "condition": lambda voice, _: voice.condition,
     "all": lambda voice, _: "all",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wugbench.engine.corpus.ages import whole_months
 from wugbench.engine.corpus.model import Voice
 from wugbench.engine.corpus.samples import Sample, Selection, group
 from wugbench.engine.errors import WugbenchError
@@ -93,7 +94,7 @@ def age_bands(voices: Sequence[Voice], members: Sequence[int], months: int) -> d
     bands = defaultdict(list)
     for member in members:
         if (age := voices[member].child_age_months) is not None:
-            bands[int(age // months) * months].append(member)
+            bands[whole_months(age) // months * months].append(member)
     return dict(sorted(bands.items()))
 
 

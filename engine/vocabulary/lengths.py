@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wugbench.data import FOLDER
+from wugbench.engine.corpus.ages import whole_months
 from wugbench.engine.corpus.model import TARGET_CHILD, Document
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.vocabulary.cleaning import cleaned_lines
@@ -37,7 +38,7 @@ class LengthTable:
         for document in documents:
             for code, voice in document.voices.items():
                 if voice.is_text or voice.role == TARGET_CHILD:
-                    month = NO_MONTH if voice.age_months is None else int(voice.age_months)
+                    month = NO_MONTH if voice.age_months is None else whole_months(voice.age_months)
                     lines = cleaned_lines(document, {code})
                     counts[month].update(line.count(" ") + 1 for line in lines)
         found = {month: dict(sorted(row.items())) for month, row in sorted(counts.items()) if row}

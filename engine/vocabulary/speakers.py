@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from wugbench.engine.corpus.ages import whole_months
 from wugbench.engine.corpus.model import TARGET_CHILD, Voice
 from wugbench.engine.corpus.notes import some
 from wugbench.engine.corpus.samples import Selection, child_names, select
@@ -16,7 +17,6 @@ CHILDREN = "children"
 _MONTH_FOLDER = re.compile(
     r"(?:(?:months?|age|m)[ _=-]?)?(\d{1,2})(?:[ _-]?(?:m|mos?|months?))?", re.IGNORECASE
 )
-_DAY = 1e-6  # ages converted from days or years may fall a hair short of a whole month
 
 
 def _month_folder(voice: Voice) -> tuple[int | None, str]:
@@ -32,7 +32,7 @@ def month_of(voice: Voice) -> int | None:
     """A child's own age, the child's age for an adult, and for text its month or its folder's."""
     age = voice.child_age_months if voice.is_adult else voice.age_months
     if age is not None:
-        return int(age + _DAY)
+        return whole_months(age)
     return _month_folder(voice)[0] if voice.is_text else None
 
 
