@@ -26,7 +26,7 @@ from wugbench.engine.errors import WugbenchError
 from wugbench.engine.vocabulary.corrections import Context, Exclusion, Judge, excluded, with_added
 from wugbench.engine.vocabulary.forms import NO_WORD
 from wugbench.engine.vocabulary.lists import Lists
-from wugbench.engine.vocabulary.tally import Tally, tally_of
+from wugbench.engine.vocabulary.tally import Tally, count_matches
 from wugbench.engine.vocabulary.tokens import Places, Tokens
 from wugbench.engine.vocabulary.wordlist import clean_form
 
@@ -114,7 +114,7 @@ class WordAudit:
             left_out = excluded(dated.voices, self.rules.exclusions, self.corpus.info.root)
         word = np.where(left_out[voice], NO_WORD, self.assigned)
         said = tokens.voice_tokens * ~left_out
-        return tally_of(tokens.voices, f"@{self.corpus.name}", said, voice, word)
+        return count_matches(tokens.voices, f"@{self.corpus.name}", said, voice, word)
 
     def warnings(self) -> list[str]:
         """What a result must say about the corrections behind it."""

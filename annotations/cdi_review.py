@@ -72,7 +72,7 @@ class Review:
         self.curve: SpokenCurve = score(
             audit.tally(), speakers, len(audit.words), scoring.given_threshold, scoring.thin
         )
-        month_of_voice = np.full(len(audit.tokens.voices), NEVER)
+        month_of_voice = np.full(len(audit.tokens.voices), NEVER, np.int32)
         month_of_voice[speakers.voices] = speakers.months
         month_of_voice[audit.left_out] = NEVER
         self._month = month_of_voice[audit.voice]

@@ -137,7 +137,7 @@ class Judge:
 
     def form_words(self, rules: Iterable[FormRule]) -> Places:
         """The word of each form, under the rules that hold anywhere."""
-        assigned = np.array([form.word for form in self.matches.forms], np.intp)
+        assigned = np.array([form.word for form in self.matches.forms], np.int32)
         for rule in rules:
             if not any(rule.context) and (form := self.matches.number.get(rule.form)) is not None:
                 assigned[form] = self._outcome(rule.judgement, form, assigned[form])

@@ -12,6 +12,7 @@ from wugbench.engine.vocabulary.coverage import Month, Thin, plan_months, runnin
 from wugbench.engine.vocabulary.months import FIRST_MONTH, MONTHS, SPOKEN
 from wugbench.engine.vocabulary.tally import Floats, Tally
 from wugbench.engine.vocabulary.tokens import Places
+from wugbench.engine.vocabulary.wordlist import mean_share
 
 Kind = Literal["children", "child", "speakers", "text", "wordbank", "baseline"]
 DEFAULT_THRESHOLD = 60.0
@@ -55,10 +56,7 @@ class Curve:
     shares: Floats
 
     def known_among(self, words: Places | slice) -> Floats:
-        shares = self.shares[:, words]
-        reported = (~np.isnan(shares)).sum(axis=1)
-        known: Floats = np.nansum(shares, axis=1) / np.where(reported, reported, np.nan)
-        return known
+        return mean_share(self.shares[:, words].T)
 
     @cached_property
     def known(self) -> Floats:

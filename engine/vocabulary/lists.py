@@ -12,7 +12,7 @@ from wugbench.engine.vocabulary.curves import Curve
 from wugbench.engine.vocabulary.forms import Form, Matching, forms_of
 from wugbench.engine.vocabulary.frequencies import Reference, reference_of, shipped_reference
 from wugbench.engine.vocabulary.matching import MachineList
-from wugbench.engine.vocabulary.tally import Matches, Tally, find, tally_counts, tally_of
+from wugbench.engine.vocabulary.tally import Matches, Tally, count_matches, find, tally_counts
 from wugbench.engine.vocabulary.tokens import Places, Tokens, encode
 from wugbench.engine.vocabulary.wordlist import Word, WordList
 
@@ -77,7 +77,7 @@ class Lists:
             voice = tokens.voice_at(found.place)
             voices.append(voice[is_text[voice] == kind])
             words.append(found.word[is_text[voice] == kind])
-        return tally_of(
+        return count_matches(
             tokens.voices,
             source,
             tokens.voice_tokens,

@@ -41,13 +41,16 @@ class Tally:
         return counts.reshape(shape).astype(np.float64)
 
 
-def tally_of(
+def count_matches(
     voices: list[Voice], source: str, tokens: Floats, voice: Places, word: Places
 ) -> Tally:
     """Count single matches. Those with no word are rejected ones."""
     kept = word != NO_WORD
     width = int(word.max(initial=0)) + 1
-    cells, count = np.unique(voice[kept] * width + word[kept], return_counts=True)
+    cells = voice[kept].astype(np.min_scalar_type(len(voices) * width + width))
+    cells = cells * width + word[kept].astype(cells.dtype)
+    distinct, count = np.unique(cells, return_counts=True)
+    cells = distinct.astype(np.intp)
     return Tally(
         voices, [source] * len(voices), tokens, cells // width, cells % width, count.astype(float)
     )
@@ -77,7 +80,7 @@ class Matches:
 
     @property
     def word(self) -> Places:
-        return np.array([form.word for form in self.forms], np.intp)[self.form]
+        return np.array([form.word for form in self.forms], np.int32)[self.form]
 
     @cached_property
     def number(self) -> dict[str, int]:
@@ -88,8 +91,9 @@ class Matches:
 
     def at(self, places: list[int]) -> list[int]:
         """The match that starts at each place, or -1."""
-        found = np.searchsorted(self.place, places)
-        hit = np.append(self.place, -1)[found] == places
+        wanted = np.array(places, self.place.dtype)  # or else all the places would be converted
+        found = np.searchsorted(self.place, wanted)
+        hit = np.searchsorted(self.place, wanted, side="right") > found
         numbers: list[int] = np.where(hit, found, -1).tolist()
         return numbers
 
@@ -116,10 +120,10 @@ def find(tokens: Tokens, forms: Mapping[str, Form], *, compounds: bool) -> Match
     form_at = form_of_type[tokens.ids]
     phrases = {text: index for text, index in number.items() if " " in text}
     phrase_places, phrase_widths = _find_phrases(tokens, phrases, form_at)
-    place = np.flatnonzero(form_at >= 0)
-    width = np.ones(len(place), np.intp)
+    place = np.flatnonzero(form_at >= 0).astype(np.int32)
+    width = np.ones(len(place), np.int16)
     width[np.searchsorted(place, phrase_places)] = phrase_widths
-    return Matches(listed, place, width, form_at[place].astype(np.intp))
+    return Matches(listed, place, width, form_at[place])
 
 
 def _find_phrases(

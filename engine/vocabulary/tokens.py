@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +15,12 @@ from wugbench.engine.corpus.model import Document, Voice
 from wugbench.engine.vocabulary.cleaning import clean_block
 
 Ints = NDArray[np.int32]
-Places = NDArray[np.intp]
+Places = NDArray[np.signedinteger[Any]]
 _END = b"|"
 _SPEAKER, _TEXT = attrgetter("speaker"), attrgetter("text")
 
 
-def ranges(starts: Ints | Places, sizes: Ints | Places) -> Places:
+def ranges(starts: Places, sizes: Places) -> Places:
     """`range(start, start + size)` for each pair, end to end."""
     shift = np.repeat(starts - (sizes.cumsum() - sizes), sizes)
     places: Places = shift + np.arange(len(shift))
@@ -53,10 +54,10 @@ class Tokens:
         return np.bincount(self.run_voice, self.lengths, len(self.voices)).astype(np.float64)
 
     def runs_at(self, places: Places) -> Places:
-        return np.searchsorted(self.starts, places.astype(np.int32), side="right") - 1
+        return np.searchsorted(self.starts, places.astype(np.int32, copy=False), side="right") - 1
 
     def voice_at(self, places: Places) -> Places:
-        return self.run_voice[self.runs_at(places)].astype(np.intp)
+        return self.run_voice.take(self.runs_at(places))
 
     def beside(self, places: Places, offset: int | Places) -> Ints:
         """The ids of the tokens `offset` further on, or -1 past the edge of the utterance."""

@@ -18,7 +18,7 @@ from wugbench.engine.models.crp import Crp
 from wugbench.engine.vocabulary import fits, lexicon
 from wugbench.engine.vocabulary.curves import Curve, baseline, steady_totals
 from wugbench.engine.vocabulary.forms import Matching
-from wugbench.engine.vocabulary.frequencies import corpus_counts, count_spellings, count_pieces
+from wugbench.engine.vocabulary.frequencies import corpus_counts, count_pieces, count_spellings
 from wugbench.engine.vocabulary.growth import Scoring, study_growth
 from wugbench.engine.vocabulary.lists import Lists
 from wugbench.engine.vocabulary.matching import MachineList, Pair, assign, match_lists

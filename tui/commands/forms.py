@@ -64,7 +64,7 @@ def forms(
     if not is_stored(corpus):
         raise WugbenchError(f"Corrections need a stored corpus: wugbench add {corpus} --name NAME.")
     opened, context = options.open_workspace(workspace, annotator), parse_context(where)
-    scoring = Scoring(list_options.threshold_of(threshold), thin)
+    scoring = Scoring(list_options.parse_threshold(threshold), thin)
     matching = Matching(inflections, variants, compounds)
     with output.progress_bar("Reading") as progress:
         chosen = ListOptions(cdi, machine, matching, all_words)

@@ -55,8 +55,8 @@ def growth(
 ) -> None:
     """Machine-CDI growth curves of children and generated text, beside parents' reports."""
     selection = options.selection(speaker=speaker, role=role)
-    scoring = Scoring(list_options.threshold_of(threshold), thin, selection)
-    months = list_options.months_of(month)
+    scoring = Scoring(list_options.parse_threshold(threshold), thin, selection)
+    months = list_options.parse_months(month)
     reading = options.read_options(lines, skip_bad, text_column, age_unit)
     with output.progress_bar("Reading") as progress:
         study = measure_growth(

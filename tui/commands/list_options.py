@@ -60,14 +60,14 @@ Months = Annotated[
 ]
 
 
-def threshold_of(typed: str) -> float | Literal["fit"]:
+def parse_threshold(typed: str) -> float | Literal["fit"]:
     try:
         return growth.threshold_of(typed)
     except WugbenchError as error:
         raise typer.BadParameter(str(error), param_hint="--threshold") from error
 
 
-def months_of(typed: str) -> range:
+def parse_months(typed: str) -> range:
     if not typed:
         return range(0)
     found = re.fullmatch(r"(\d{1,2})(?:-(\d{1,2}))?", typed.strip())

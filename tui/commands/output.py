@@ -12,7 +12,7 @@ from rich.console import Console, RenderableType
 
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.progress import Progress
-from wugbench.tui.views.document import to_json
+from wugbench.tui.views.document import json_pieces
 from wugbench.tui.views.plot import FIGURE_SUFFIXES, Plot
 from wugbench.tui.views.table import Table
 from wugbench.tui.views.text import plain, visible
@@ -47,7 +47,8 @@ def show(*parts: RenderableType | None) -> None:
 
 
 def print_json(document: object) -> None:
-    print(to_json(document))
+    sys.stdout.writelines(json_pieces(document))
+    print()
 
 
 def note(*lines: str) -> None:

@@ -73,7 +73,7 @@ class QuickCheckScreen(Dialog[None]):
         self.checked: Checked | None = None
         self.input = TextArea(soft_wrap=False, compact=True)
         self.input.cursor_blink = False
-        self.pairs: PagedList[PairLine] = PagedList(_pair_line)
+        self.pairs: PagedList[PairLine] = PagedList(_found_line)
         self._result = Static()
         self._pause: Timer | None = None
 
@@ -165,7 +165,7 @@ class QuickCheckScreen(Dialog[None]):
         await bench.ask(Prompt("Keep it under the name", suggestion, check=unused), keep)
 
 
-def _pair_line(line: PairLine, width: int) -> Text:
+def _found_line(line: PairLine, width: int) -> Text:
     pair = plain(f" {line.determiner} {line.noun}")
     pair.truncate(_PAIR_CELLS, overflow="ellipsis")
     said = concordance(line.text.replace("\n", " "), [(line.start, line.end)], width - _PAIR_CELLS)

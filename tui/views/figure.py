@@ -5,7 +5,9 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from wugbench.engine.files import replacing
 from wugbench.tui.views.plot import Plot
@@ -14,9 +16,11 @@ from wugbench.tui.views.text import visible
 _MARKS = "ox^sD+v*"
 
 
-def save_figure(plot: Plot, path: Path) -> None:
+def save_figure(plot: Plot, *paths: Path) -> None:
+    """The figure is laid out once, however many formats are wanted."""
     with matplotlib.rc_context({"text.parse_math": False, "pdf.fonttype": 42}):
-        figure = Figure(figsize=(7, 4.5), layout="constrained")
+        figure = Figure(figsize=(7, 4.5))
+        FigureCanvasAgg(figure)  # text is measured with its renderer
         axes = figure.subplots()
         marks = cycle(_MARKS)
         handles = []
@@ -62,5 +66,7 @@ def save_figure(plot: Plot, path: Path) -> None:
                 frameon=False,
                 fontsize="small",
             )
-        with replacing(path) as temporary:
-            figure.savefig(temporary, dpi=200)
+        ConstrainedLayoutEngine().execute(figure)
+        for path in paths:
+            with replacing(path) as temporary:
+                figure.savefig(temporary, dpi=200)

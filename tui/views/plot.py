@@ -125,10 +125,10 @@ class Plot:
         text.rstrip()
         return text
 
-    def save(self, path: Path) -> None:
+    def save(self, *paths: Path) -> None:
         from wugbench.tui.views.figure import save_figure
 
-        save_figure(self, path)
+        save_figure(self, *paths)
 
 
 def _scaled(value: float | None, log: bool) -> float:

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from wugbench import __version__
@@ -88,19 +89,19 @@ def write_report(
 
 
 def _draw(sections: Sequence[Section], folder: Path, progress: Progress) -> None:
-    items: list[tuple[Table | Plot, Path]] = []
+    savers: list[Callable[[], None]] = []
     for section in sections:
         place = folder / section.folder
         place.mkdir(parents=True, exist_ok=True)
         for stem, table in section.tables.items():
             for suffix in TABLE_SUFFIXES:
                 chosen = section.data.get(stem, table) if suffix == ".csv" else table
-                items.append((chosen, place / f"{stem}{suffix}"))
+                savers.append(partial(chosen.save, place / f"{stem}{suffix}"))
         for stem, plot in section.plots.items():
-            items += [(plot, place / f"{stem}{suffix}") for suffix in _FIGURE_SUFFIXES]
-    saved = parallel_map(lambda number: items[number][0].save(items[number][1]), range(len(items)))
+            savers.append(partial(plot.save, *(place / (stem + end) for end in _FIGURE_SUFFIXES)))
+    saved = parallel_map(lambda number: savers[number](), range(len(savers)))
     for done, _ in enumerate(saved, 1):
-        progress(done, len(items))
+        progress(done, len(savers))
     (folder / "methods.md").write_text(_methods(sections), "utf-8")
     (folder / "README.md").write_text(_contents(sections), "utf-8")
     manifest = {
