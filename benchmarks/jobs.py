@@ -7,10 +7,12 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -25,7 +27,7 @@ from wugbench.engine.jobs.train import Training, plan_training
 from wugbench.engine.models.crp import Crp
 
 LINES = ["the dog sees a ball", "a cat wants the cup"] * 500
-REPEATS = 5
+REPEATS = 9
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -46,7 +48,17 @@ def with_submitit(folder: Path) -> None:
         lambda: Crp.fit(text.word_counts(LINES), 1.0).save(folder / "crp.json")
     )
     while not job.paths.result_pickle.exists():
-        time.sleep(0.02)
+        time.sleep(0.004)
+
+
+def with_no_launcher(folder: Path) -> None:
+    """The least that any launcher could take: the work in a new Python process."""
+    folder.mkdir()
+    code = (
+        "import os, pathlib; from wugbench.engine.models.crp import Crp;"
+        "Crp.fit({'dog': 1}, 1.0).save(pathlib.Path('crp.json')); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=folder, check=True)
 
 
 def training(folder: Path) -> Run:
@@ -58,10 +70,13 @@ def training(folder: Path) -> Run:
 
 
 def overheads(home: Path) -> None:
-    for name, work in (("wugbench", ours), ("submitit", with_submitit)):
-        folders = [home / f"{name}-{n}" for n in range(REPEATS)]
-        taken = median(seconds(lambda: work(folder)) for folder in folders)  # noqa: B023
-        print(f"a tiny job from launch to result, {name}: {taken:.2f} s")
+    ways = {"wugbench": ours, "submitit": with_submitit, "a bare process": with_no_launcher}
+    rounds = [
+        [seconds(partial(work, home / f"{name}-{number}")) for name, work in ways.items()]
+        for number in range(REPEATS)
+    ]
+    for name, taken in zip(ways, zip(*rounds, strict=True), strict=True):
+        print(f"a tiny job from launch to result, {name}: {median(taken):.3f} s")
     run = training(home / "stopped")
     print(f"stop, with a checkpoint: {seconds(lambda: (launch.stop(run), launch.wait(run))):.2f} s")
     run = training(home / "killed")

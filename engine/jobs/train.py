@@ -105,6 +105,7 @@ def _fit_crp(reporter: Reporter, passages: list[str]) -> dict[str, Any]:
 
 
 def _train_network(reporter: Reporter, lines: list[str]) -> dict[str, Any]:
+    reporter.update(message="Loading the model.")
     from wugbench.engine.models import devices
     from wugbench.engine.models.training import train
 
@@ -122,6 +123,7 @@ def _train_network(reporter: Reporter, lines: list[str]) -> dict[str, Any]:
         )
         reporter.advance(
             latest.fraction,
+            message="",
             seconds_left=latest.seconds_left,
             rate=latest.chars_per_second,
             rate_unit="chars/s",
@@ -146,5 +148,5 @@ def _train_network(reporter: Reporter, lines: list[str]) -> dict[str, Any]:
     if trained.ending == "stopped":
         raise Stopped
     reporter.update(rate=trained.chars_per_second)
-    early = "It reached its time limit. With a larger --max-seconds the same command goes on."
+    early = "It reached its time limit. The same --run goes on with more --max-seconds."
     return asdict(trained) | {"note": early if trained.ending == "time" else ""}

@@ -1,11 +1,12 @@
 """Adam, joined in the fast recipe by Muon. No step reads the host, so a CUDA graph can hold it."""
 
 import math
-import warnings
 from collections import defaultdict
+from typing import cast
 
 import torch
 from torch import Tensor
+from torch.optim.adamw import adamw
 
 from wugbench.engine.models.networks import Network
 from wugbench.engine.models.settings import Recipe
@@ -40,30 +41,35 @@ class Optimiser:
             self.stacks["x".join(map(str, matrix.shape))].append(matrix)
         self.momenta = {name: torch.stack(s).detach().zero_() for name, s in self.stacks.items()}
         self.rate = torch.zeros((), device=device)
-        self.adam = torch.optim.AdamW(
-            self.others,
-            lr=self.rate,
-            betas=(0.9, 0.98),
-            weight_decay=0.0 if hidden else recipe.weight_decay,
-            fused=True,
-            capturable=device.type == "cuda",
-        )
-        # Made now, so that loading a checkpoint is a copy into tensors that exist.
-        for parameter in self.others:
-            self.adam.state[parameter] = {
-                "step": torch.zeros((), device=device),
-                "exp_avg": torch.zeros_like(parameter),
-                "exp_avg_sq": torch.zeros_like(parameter),
-            }
+        self.adam = {
+            "exp_avg": [torch.zeros_like(parameter) for parameter in self.others],
+            "exp_avg_sq": [torch.zeros_like(parameter) for parameter in self.others],
+            "step": [torch.zeros((), device=device) for _ in self.others],
+        }
 
     def schedule(self, update: int) -> None:
         self.rate.fill_(self.recipe.rate * self.recipe.rate_share(update))
 
     @torch.no_grad()
     def step(self) -> None:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*capturable=True")  # the updates before capture
-            self.adam.step()
+        # The function, since making the class imports torch's compiler, which takes seconds.
+        adamw(
+            list(self.others),
+            [cast(Tensor, parameter.grad) for parameter in self.others],
+            self.adam["exp_avg"],
+            self.adam["exp_avg_sq"],
+            [],
+            self.adam["step"],
+            fused=True,
+            capturable=self.rate.is_cuda,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.98,
+            lr=self.rate,
+            weight_decay=0.0 if self.stacks else self.recipe.weight_decay,
+            eps=1e-8,
+            maximize=False,
+        )
         rate = self.rate * (self.recipe.matrix_rate / self.recipe.rate)
         for name, matrices in self.stacks.items():
             gradients = torch.stack([m.grad for m in matrices if m.grad is not None])
@@ -78,7 +84,7 @@ class Optimiser:
     def state(self) -> dict[str, Tensor]:
         adam = {
             f"adam.{number}.{name}": tensor
-            for number, parameter in enumerate(self.others)
-            for name, tensor in self.adam.state[parameter].items()
+            for name, tensors in self.adam.items()
+            for number, tensor in enumerate(tensors)
         }
         return adam | {f"muon.{name}": momentum for name, momentum in self.momenta.items()}

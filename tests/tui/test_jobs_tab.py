@@ -32,9 +32,11 @@ async def test_the_forms_train_a_model_and_let_it_talk():
         assert "No jobs yet" in user.screen
         await user.press("t", "enter")
         assert "Text is needed" in user.screen
-        user.app.focused.value = "-my [bold]book.txt"
-        await user.press("down")
-        await user.enter("crp")
+        await user.enter("-my")
+        assert "-my: No such file" in user.screen
+        await user.press("right", "down", "left")
+        assert "-my [bold]book.txt" in user.screen and "[crp]" in user.screen
+        await user.press("enter")
         await sees(user, "g lets it talk")
         await user.press("g", "down", "down")
         await user.enter("24")
@@ -64,6 +66,7 @@ async def test_a_job_is_shown_live_fails_when_its_worker_dies_and_resumes():
             assert "already has a worker" in user.errors[-1]
             write_status(run, replace(live, process_started=-9))
             await sees(user, "The worker was killed")
+            assert "r resumes it" in user.screen
             await user.press("r")
             await sees(user, "g lets it talk")
         assert observe(run).state == "done"

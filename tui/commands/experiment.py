@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from wugbench.annotations.experiments import prepare_experiment
+from wugbench.engine.corpus.decoding import read_text
 from wugbench.engine.jobs import estimate
 from wugbench.engine.jobs.folder import SPEC, Run
 from wugbench.engine.jobs.grid import experiment_file, load_experiment
@@ -67,7 +68,7 @@ def experiment(
         return
     path = experiment_file(file)
     if template:
-        print(path.read_text(encoding="utf-8", errors="replace"), end="")
+        print(read_text(path), end="")
         return
     given = {"corpus": corpus, "children": children, "reference": reference, "like": like}
     loaded = load_experiment(path).with_data(**given, cdi=cdi)
@@ -102,10 +103,12 @@ def experiment(
 
 def _deliver(run: Run, job: dict[str, Any], as_json: bool, out: Path | None, which: str) -> None:
     results = load_results(run)
-    table, plot = views.saved_views(results)[which]
+    with run.reading():
+        table, plot = views.saved_views(results)[which]
+        parts = views.result_parts(results)
     output.deliver(
         job | views.jobs_document(run) | views.results_document(results),
-        views.result_parts(results),
+        parts,
         as_json=as_json,
         out=out,
         table=table,

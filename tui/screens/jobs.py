@@ -48,13 +48,21 @@ class _Look:
     chosen: Job | None
     metrics: list[dict[str, Any]]
     log: str
+    unreadable: list[str]
 
 
 def _look(registry: Registry, chosen_id: str) -> _Look:
     jobs = registry.jobs()
-    chosen = next((job for job in jobs if job.id == chosen_id), jobs[0] if jobs else None)
+    newest = next((job for job in reversed(jobs) if "/" not in job.id), None)
+    chosen = next((job for job in jobs if job.id == chosen_id), newest)
     details = (chosen.run.metrics(), chosen.run.log_tail(8192)) if chosen else ([], "")
-    return _Look(jobs, views.jobs_table(jobs), chosen, *details)
+    return _Look(jobs, views.jobs_table(jobs), chosen, *details, registry.unreadable)
+
+
+def _next_step(job: Job) -> str:
+    if job.status.state == "done":
+        return _NEXT_STEPS[job.run.spec.kind]
+    return "" if job.status.active else "r resumes it, and l shows its log."
 
 
 class JobsTab(Tab):
@@ -63,9 +71,9 @@ class JobsTab(Tab):
         "or lose the connection. A stopped or failed job resumes from its last checkpoint."
     )
     DEFAULT_CSS = """
-    JobsTab TableList { height: 2fr; min-height: 4; }
+    JobsTab TableList { height: 4; max-height: 45%; }
     JobsTab #summary { height: auto; max-height: 6; padding: 0 1; border-top: solid $primary; }
-    JobsTab #curve { height: 3fr; max-height: 22; padding: 0 1; }
+    JobsTab #curve { height: 1fr; max-height: 22; padding: 0 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         key("t", "form('train')", "Train", "Train a model"),
@@ -111,11 +119,13 @@ class JobsTab(Tab):
         cursor = self._cursor = look.jobs.index(job) if job else 0
         if look.table != self._list.table or cursor != self._list.rows.cursor:
             self._list.show(look.table, cursor=cursor, empty=_EMPTY)
+            self._list.styles.height = max(len(look.jobs) + 1, 4)
         # Only what has changed is drawn again, for the sake of slow links.
         before, self._shown = self._shown, look
         if before is None or job != before.chosen:
-            hint = _NEXT_STEPS[job.run.spec.kind] if job and job.status.state == "done" else ""
-            self._summary.update(views.job_summary(job, hint) if job else "")
+            self._summary.update(views.job_summary(job, _next_step(job)) if job else "")
+        if look.unreadable and (before is None or look.unreadable != before.unreadable):
+            self.bench.say(f"Not listed: {look.unreadable[0]}")
         if before is None or (look.metrics, look.log) != (before.metrics, before.log):
             lines = look.log.splitlines()[-max(self._curve.size.height, 1) :]
             tail = plain("\n".join(lines), "dim")
@@ -163,7 +173,10 @@ class JobsTab(Tab):
 
         def start(filled: dict[str, str]) -> None:
             self._typed[kind] = filled  # so that a refusal costs no typing
-            self.bench.tasks.command(f"Preparing to {kind}", arguments_of(kind, filled), started)
+            label = f"Preparing to {kind}"
+            while self.bench.tasks.is_running(label):  # or it would cancel the one before
+                label += " again"
+            self.bench.tasks.command(label, arguments_of(kind, filled), started)
 
         await self.bench.ask(JobForm(kind, values, stored), start)
 

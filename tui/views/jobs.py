@@ -1,21 +1,20 @@
 """Jobs as tables and as one job's details."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from wugbench.engine.jobs.folder import Run
+from wugbench.engine.jobs.registry import Job
+from wugbench.engine.jobs.status import Status
 from wugbench.engine.vocabulary.months import months_of_input
 from wugbench.tui.views.plot import Plot, Series, sparkline
 from wugbench.tui.views.table import Column, Table
 from wugbench.tui.views.text import plain
-
-if TYPE_CHECKING:
-    from wugbench.engine.jobs.folder import Run
-    from wugbench.engine.jobs.registry import Job
-    from wugbench.engine.jobs.status import Status
 
 STATE_STYLES = {"running": "cyan", "done": "green", "failed": "bold red", "stopped": "yellow"}
 _SPARK_WIDTH = 12
@@ -31,7 +30,7 @@ def duration(seconds: float | None) -> str | None:
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
-def throughput(status: "Status") -> str | None:
+def throughput(status: Status) -> str | None:
     if status.rate is None:
         return None
     for size, mark in ((1e6, "M"), (1e3, "k")):
@@ -50,7 +49,18 @@ def loss_sparkline(metrics: Sequence[dict[str, Any]], width: int = _SPARK_WIDTH)
     return sparkline([sum(part) / len(part) for part in parts])
 
 
-def jobs_table(jobs: Sequence["Job"]) -> Table:
+def _sparkline_of(run: Run) -> str:
+    file = run.metrics_file
+    return _sparkline_at(run.path, file.stat().st_mtime_ns) if file.exists() else ""
+
+
+@lru_cache(maxsize=1024)
+def _sparkline_at(path: Path, changed: int) -> str:
+    """The app lists its jobs each second, and a long run has 20,000 steps to read."""
+    return loss_sparkline(Run.open(path).metrics())
+
+
+def jobs_table(jobs: Sequence[Job]) -> Table:
     columns = [
         Column("id"),
         Column("kind", spare=4),
@@ -69,7 +79,7 @@ def jobs_table(jobs: Sequence["Job"]) -> Table:
             job.status.progress,
             duration(job.status.seconds_left),
             throughput(job.status),
-            loss_sparkline(job.run.metrics()),
+            _sparkline_of(job.run),
             job.status.gpu_memory_mib,
         )
         for job in jobs
@@ -77,7 +87,7 @@ def jobs_table(jobs: Sequence["Job"]) -> Table:
     return Table("", columns, rows)
 
 
-def job_notes(jobs: Sequence["Job"]) -> list[str]:
+def job_notes(jobs: Sequence[Job]) -> list[str]:
     """Why a job failed or waits, and any warning."""
     notes = [(job.id, job.status.warning) for job in jobs]
     notes += [(job.id, job.status.message) for job in jobs if job.status.state != "done"]
@@ -85,7 +95,7 @@ def job_notes(jobs: Sequence["Job"]) -> list[str]:
 
 
 def loss_plot(metrics: Sequence[dict[str, Any]]) -> Plot:
-    checked = [step for step in metrics if step["bits_per_char"] is not None]
+    checked = [step for step in metrics if step.get("bits_per_char")]
     series = [Series("training", [s["step"] for s in metrics], [s["loss"] for s in metrics])]
     if checked:
         steps, bits = zip(*((s["step"], s["bits_per_char"]) for s in checked), strict=True)
@@ -93,7 +103,7 @@ def loss_plot(metrics: Sequence[dict[str, Any]]) -> Plot:
     return Plot("", "update", "bits per character", series, height=14)
 
 
-def job_summary(job: "Job", hint: str = "") -> RenderableType:
+def job_summary(job: Job, hint: str = "") -> RenderableType:
     """State, pace, place and fresh samples, in a few lines."""
     status = job.status
     left = duration(status.seconds_left)
@@ -102,7 +112,7 @@ def job_summary(job: "Job", hint: str = "") -> RenderableType:
         f"{status.progress:.0%} in {duration(status.seconds)}",
         left and f"{left} left",
         throughput(status),
-        bits and f"{bits:.3f} bits/char",
+        isinstance(bits, float) and f"{bits:.3f} bits/char",
         status.device,
         status.gpu_memory_mib and f"{status.gpu_memory_mib:,} MiB",
         status.slurm_id and f"Slurm job {status.slurm_id}",
@@ -110,7 +120,7 @@ def job_summary(job: "Job", hint: str = "") -> RenderableType:
     ]
     state = plain(status.state, STATE_STYLES.get(status.state, ""))
     lines = [Text(" · ").join([state, *(plain(fact) for fact in facts if fact)])]
-    lines += [plain(note) for note in (hint or status.message, status.warning) if note]
+    lines += [plain(note) for note in (status.message, status.warning, hint) if note]
     if status.samples:
         samples = plain(" | ".join(status.samples), "italic")
         samples.no_wrap, samples.overflow = True, "ellipsis"
@@ -118,18 +128,19 @@ def job_summary(job: "Job", hint: str = "") -> RenderableType:
     return Group(*lines)
 
 
-def job_details(job: "Job") -> list[RenderableType]:
+def job_details(job: Job) -> list[RenderableType]:
     """All that there is to say of one job: for a finished experiment, its results."""
     parts: list[RenderableType] = [short_path(job.run.path), job_summary(job)]
     if metrics := job.run.metrics():
         parts.append(loss_plot(metrics))
-    if "texts" in job.status.result:
-        parts.append(narratives_table(job.status.result))
-    if job.run.spec.kind == "experiment" and job.status.state == "done":
-        from wugbench.engine.jobs.results import load_results
-        from wugbench.tui.views.experiment import result_parts
+    with job.run.reading():
+        if "texts" in job.status.result:
+            parts.append(narratives_table(job.status.result))
+        if job.run.spec.kind == "experiment" and job.status.state == "done":
+            from wugbench.engine.jobs.results import load_results
+            from wugbench.tui.views.experiment import result_parts
 
-        parts += result_parts(load_results(job.run))
+            parts += result_parts(load_results(job.run))
     return parts
 
 
@@ -158,7 +169,7 @@ def narratives_table(result: dict[str, Any]) -> Table:
     return Table("", columns, rows, f"{spent} Repeats are the share of words dropped.")
 
 
-def training_summary(run: "Run", status: "Status") -> str:
+def training_summary(run: Run, status: Status) -> str:
     settings, result = run.spec.settings, status.result
     read = f"{settings['words']:,} words ({months_of_input(settings['words']):.2g} months of input)"
     if settings["model"] == "crp":
@@ -170,7 +181,7 @@ def training_summary(run: "Run", status: "Status") -> str:
     )
 
 
-def generation_summary(place: Path, status: "Status") -> str:
+def generation_summary(place: Path, status: Status) -> str:
     result = status.result
     lines = [
         f"{result['words']:,} words in {result['utterances']:,} utterances, at "
