@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
-from wugbench.annotations.entries import ACCEPT, FLAG, REJECT, Entry, by_target, verdict_of
+from wugbench.annotations.entries import ACCEPT, CHANGE, FLAG, REJECT, Entry, by_target, verdict_of
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _summary(
     layer: str, annotators: tuple[str, str], both: list[tuple[Entry, Entry, bool]]
 ) -> Agreement:
     def answer(entry: Entry) -> str:
-        return entry.action if entry.action in (ACCEPT, REJECT) else "change"
+        return entry.action if entry.action in (ACCEPT, REJECT) else CHANGE
 
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     labels: Counter[tuple[str, str]] = Counter()

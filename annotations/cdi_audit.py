@@ -7,7 +7,6 @@ import numpy as np
 
 from wugbench.annotations.cdi_corpus import CleanedCorpus
 from wugbench.annotations.cdi_rules import (
-    CHANGE,
     LAYER,
     WHOLE_WORKSPACE,
     Rules,
@@ -18,7 +17,16 @@ from wugbench.annotations.cdi_rules import (
     switch,
 )
 from wugbench.annotations.corpora import Token
-from wugbench.annotations.entries import ACCEPT, FLAG, REJECT, Entry, Verdict, by_target, verdict_of
+from wugbench.annotations.entries import (
+    ACCEPT,
+    CHANGE,
+    FLAG,
+    REJECT,
+    Entry,
+    Verdict,
+    by_target,
+    verdict_of,
+)
 from wugbench.annotations.log import Change
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.corpus.notes import some

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from wugbench.annotations.entries import ACCEPT, REJECT, Entry
+from wugbench.annotations.entries import ACCEPT, CHANGE, REJECT, Entry
 from wugbench.annotations.log import Change
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.corpus.decoding import read_text
@@ -27,7 +27,6 @@ from wugbench.engine.vocabulary.wordlist import (
 )
 
 LAYER = "cdi"
-CHANGE = "change"
 WHOLE_WORKSPACE = ""
 _PENN = """CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO
 UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB"""

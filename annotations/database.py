@@ -17,6 +17,7 @@ _FAULTS = {
     "SQLITE_FULL": "the disk is full, so this change was not saved. Earlier work is safe",
     "SQLITE_IOERR": "the disk refused a read or write (is it full, or over quota?), so this "
     "change was not saved. Earlier work is safe",
+    "SQLITE_IOERR_LOCK": "this file system cannot lock files. Keep the workspace on another",
     "SQLITE_BUSY": "another program has kept the workspace locked. Close it and try again",
     "SQLITE_READONLY": "the file or its folder is read-only, so nothing was saved",
     "SQLITE_CANTOPEN": "cannot be opened. Check that its folder exists and is writable",
@@ -121,7 +122,8 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            name = getattr(error, "sqlite_errorname", "")
+            kind = name if name in _FAULTS else "_".join(name.split("_")[:2])
             if kind not in _FAULTS:
                 raise
             raise WugbenchError(f"{self.path}: {_FAULTS[kind]}.") from error

@@ -10,7 +10,7 @@ from wugbench.annotations.anchors import Anchor
 from wugbench.annotations.corpora import Token
 from wugbench.annotations.database import Database, position
 
-ACCEPT, REJECT, FLAG = "accept", "reject", "flag"
+ACCEPT, REJECT, CHANGE, MERGE, FLAG = "accept", "reject", "change", "merge", "flag"
 UNDO, REDO = "undo", "redo"
 ANCHOR_COLUMNS = Anchor._fields
 LOG_COLUMNS = (

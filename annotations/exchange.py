@@ -10,9 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 from wugbench.annotations.anchors import Context
 from wugbench.annotations.entries import (
+    ACCEPT,
     ANCHOR_COLUMNS,
+    CHANGE,
+    FLAG,
     LOG_COLUMNS,
+    MERGE,
     REDO,
+    REJECT,
     UNDO,
     canonical,
     verdicts,
@@ -40,6 +45,14 @@ _CONVERTIBLE = re.compile(
     r"(?:[\d\s.,:/%$€£()+-]|[eE](?=[+-]?\d)|am|pm|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)*+|true|false",
     re.IGNORECASE,
 )
+_PAIR = ("determiner", "noun")
+# By study, and by whether the row is a rule.
+_ACTIONS: dict[tuple[str, bool], dict[str, tuple[str, ...]]] = {
+    ("pairs", False): {ACCEPT: _PAIR, CHANGE: _PAIR, FLAG: ()},
+    ("pairs", True): {ACCEPT: (), MERGE: ("noun",)},
+    ("cdi", False): {ACCEPT: ("word",), CHANGE: ("word",), FLAG: ()},
+    ("cdi", True): {ACCEPT: (), CHANGE: ("word",)},
+}
 
 
 @dataclass(frozen=True)
@@ -218,20 +231,31 @@ def _value(record: dict[str, Any]) -> str:
         return canonical(
             {"step": str(uuid.UUID(str(value["step"]))), "turn": _count(str(value["turn"]))}
         )
-    if record["layer"].startswith("pairs:") and record["action"] in ("accept", "change", "merge"):
-        needed = ["noun"] if record["condition"] else ["noun", "determiner"]
-        if not all(isinstance(value[key], str) for key in needed):
-            raise ValueError(value)
+    if not all(isinstance(value[key], str) for key in _actions(record)[record["action"]]):
+        raise ValueError(value)
     return _object(record["value"])
 
 
+def _actions(record: dict[str, Any]) -> dict[str, tuple[str, ...]]:
+    """What may be said of this row's subject, and what the value must then hold."""
+    study = record["layer"].partition(":")[0]
+    return {UNDO: (), REDO: (), REJECT: (), **_ACTIONS[study, bool(record["condition"])]}
+
+
 def _action(record: dict[str, Any]) -> str:
-    if not re.fullmatch(r"[a-z][a-z_-]*", action := str(record["action"]).lower()):
+    if (action := str(record["action"]).lower()) not in _actions(record):
         raise ValueError(action)
     return action
 
 
+def _layer(record: dict[str, Any]) -> str:
+    if not re.fullmatch("cdi|pairs:.+", layer := str(record["layer"])):
+        raise ValueError(layer)
+    return layer
+
+
 _CONVERSIONS: dict[str, Any] = {
+    "layer": _layer,
     "action": _action,
     "uuid": lambda r: str(uuid.UUID(r["uuid"])),
     "step": lambda r: str(uuid.UUID(r["step"])),

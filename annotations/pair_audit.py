@@ -7,14 +7,10 @@ from typing import Any
 import numpy as np
 
 from wugbench.annotations.corpora import Token
-from wugbench.annotations.entries import ACCEPT, FLAG, REJECT, Entry
+from wugbench.annotations.entries import ACCEPT, CHANGE, FLAG, MERGE, REJECT, Entry
 from wugbench.annotations.log import Change
 from wugbench.annotations.pair_filter import member_number
 from wugbench.annotations.pair_reading import Pair, StoredPairs
-from wugbench.annotations.pair_verdicts import (
-    CHANGE,
-    MERGE,
-)
 from wugbench.engine.corpus.words import WORD
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs.rules import spelling

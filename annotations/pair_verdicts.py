@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from wugbench.annotations.corpora import Token
 from wugbench.annotations.database import position, span
-from wugbench.annotations.entries import REJECT, Entry, by_target, verdict_of
+from wugbench.annotations.entries import MERGE, REJECT, Entry, by_target, verdict_of
 from wugbench.annotations.extractions import Extraction
 from wugbench.annotations.log import Log, Subject
 from wugbench.engine.corpus.words import WORD
 
-CHANGE, MERGE = "change", "merge"
 STATUSES = ("unreviewed", "accepted", "rejected", "changed", "added")
 _PAIR_COLUMNS = (
     "id, utterance, start, stop, determiner, noun, noun_start, noun_stop, kind, confidence"

@@ -5,9 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from wugbench.annotations import cdi_rules
 from wugbench.annotations.agreement import cohen_kappa
+from wugbench.annotations.cdi_sources import ListOptions, open_audit
+from wugbench.annotations.corpora import Token
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.errors import WugbenchError
+from wugbench.engine.vocabulary.corrections import Context, Exclusion
 
 
 @pytest.fixture
@@ -59,6 +63,26 @@ def test_a_round_trip_through_a_spreadsheet(workspace, colleague, delimiter, enc
     for either in (workspace, colleague):
         again = either.import_corrections(path)
         assert (again.added, again.known, again.altered) == (0, 12, 0)
+
+
+def test_every_kind_of_correction_is_imported_as_it_was_exported(workspace, colleague):
+    pairs = workspace.audit("c")
+    words = open_audit(workspace, workspace.corpus("c"), ListOptions())
+    pairs.accept(0), pairs.accept(4), pairs.reject(1), pairs.flag(2, "odd")
+    pairs.change(3, noun="pup"), pairs.add(Token(8, "da"), "the", "ball")
+    pairs.judge_noun("cup", "accept"), pairs.judge_noun("dog", "reject")
+    pairs.merge("doggie", "dog"), pairs.judge_all([6], "accept"), pairs.undo(), pairs.redo()
+    words.judge_form("dog", "dog"), words.judge_form("doggie", "dog")
+    words.judge_form("cat", None, Context(after="a")), words.flag(0, "odd")
+    words.judge_tokens([0], None), words.judge_tokens([1], "cup"), words.judge_tokens([2], "dog")
+    words.exclude(Exclusion(month=30)), words.exclude(Exclusion(month=30), lift=True)
+    cdi_rules.edit_items(workspace, words.lists.loaded, {"wug": True, "cup": False})
+    cdi_rules.veto(workspace, "thee")
+    rows = workspace.export_corrections("all.csv")
+    assert colleague.import_corrections("all.csv").added == rows == 24
+    assert colleague.log.entries(undone=True) == workspace.log.entries(undone=True)
+    assert state(colleague) == state(workspace)
+    assert workspace.export_corrections("all.csv") == rows
 
 
 def test_a_conflict_is_shown_and_overwrites_nothing_until_settled(workspace, colleague):
