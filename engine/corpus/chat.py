@@ -1,20 +1,24 @@
 """CHAT transcripts."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
 
 from wugbench.engine.corpus.ages import age_between, parse_age
-from wugbench.engine.corpus.model import Document, utterance_of
+from wugbench.engine.corpus.model import Document, Draft, utterance_of
 from wugbench.engine.corpus.speakers import Speaker, voices_of
-from wugbench.engine.corpus.speech import clean_tiers
+from wugbench.engine.corpus.speech import Unparsable, clean_tiers, parsed
 from wugbench.engine.errors import WugbenchError
 
 _CONTINUATION = re.compile(r"\n(?![*%@])\s*")
 # Empty lines and indentation. After a tab, a mark that opens no tier continues the line above.
-_BEFORE_TIER = re.compile(r"\n\s++(?:(?<=\n)|(?=[*%]\w+:\s|@[A-Z][\w ]*(?::|$))|\Z)", re.MULTILINE)
+_INDENT = r"[^\S\n]++(?=[*%]\w+:\s|@[A-Z][\w ]*(?::|$)|\Z)"
+_BEFORE_TIER = re.compile(rf"\n(?=\s)(?:\s*\n(?:{_INDENT})?|{_INDENT})", re.MULTILINE)
 _TURN = re.compile(r"\n\*([^:\s]+) ?:[ \t]*(.*)(?:\n%(?!mor:).*)*(?:\n%mor:[ \t]*(.*))?")
+_END = re.compile(r"\n@End\b.*(?:\n@.*){0,9}?(?=\n@Begin\b)")
 _HEADER = re.compile(r"\n(@[^:\n]+):[ \t]*(.*)")
 _LANGUAGE = re.compile(r"\[- *([\w-]+)\]")
-_AGE_HEADER = re.compile(r"^@Age of (\S+):\t(\S+)", re.MULTILINE)
 _ENGLISH = frozenset({"eng", "en", "english"})
 _LOOKS_LIKE_CHAT = re.compile(r"\s*@(?:UTF8|Begin|Languages:|Participants:|Font:|PID:)")
 
@@ -23,11 +27,24 @@ def looks_like_chat(text: str) -> bool:
     return bool(_LOOKS_LIKE_CHAT.match(text))
 
 
-def read_chat(text: str, path: str) -> Document:
+def chat_drafts(text: str, path: str) -> Iterator[Draft]:
+    """Transcripts that were joined end to end, as by `cat`, each keep their own headers."""
     text = _CONTINUATION.sub(" ", _BEFORE_TIER.sub("\n", "\n" + text))
-    turns = _TURN.findall(text)
-    if not turns:
+    recordings = [part for part in _END.split(text) if _TURN.search(part)]
+    if not recordings:
         raise WugbenchError(f"{path}: no speaker lines (such as *CHI:) in this transcript.")
+    return (Draft(partial(_named, recording, path), len(recording)) for recording in recordings)
+
+
+def _named(text: str, path: str) -> Document:
+    try:
+        return _document(text, path)
+    except Unparsable as error:
+        raise WugbenchError(f"{path}: {error}.") from error
+
+
+def _document(text: str, path: str) -> Document:
+    turns = _TURN.findall(text)
     codes, tiers, mors = zip(*turns, strict=True)
     tiers = tuple(map(str.strip, tiers))
     speakers, languages = _read_headers(text)
@@ -52,15 +69,26 @@ def _foreign(tier: str, otherwise: bool) -> bool:
 
 
 def _read_headers(text: str) -> tuple[dict[str, Speaker], tuple[str, ...]]:
-    import pylangacq
-
-    lines = "".join(f"{name}:\t{value.strip()}\n" for name, value in _HEADER.findall(text))
-    chat = pylangacq.CHAT.from_strs([lines], strict=False, mor_tier=None, parallel=False)
-    headers = chat.headers()[0]
-    stated = dict(_AGE_HEADER.findall(lines))
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for name, value in _HEADER.findall(text):
+        found[name].append(value.strip())
+    # The parser keeps only the last of each header, and an @ID only after its participant.
+    listed = [entry.split() for line in found["@Participants"] for entry in line.split(",")]
+    listed += [line.split("|")[2:3] for line in found["@ID"]]
+    people: dict[str, str] = {}
+    for entry in filter(None, listed):
+        people.setdefault(entry[0], " ".join(entry))
+    lines = [
+        *(f"{name}:\t{value}" for name in ("@Languages", "@Date") for value in found[name][:1]),
+        f"@Participants:\t{', '.join(people.values())}",
+        *(f"@ID:\t{value}" for value in found["@ID"]),
+        *(f"{name}:\t{values[0]}" for name, values in found.items() if name.startswith("@Birth")),
+    ]
+    headers = parsed("\n".join(lines)).headers()[0]
     speakers = {}
     for person in headers.participants:
-        age = parse_age(str(person.age or stated.get(person.code, "")))
+        stated = "".join(found[f"@Age of {person.code}"][:1]).partition(" ")[0]
+        age = parse_age(str(person.age or stated))
         if age is None and person.birth:
             age = age_between(person.birth, headers.date)
         speakers[person.code] = Speaker(person.code, person.role, person.name, age)

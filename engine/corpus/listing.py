@@ -134,7 +134,7 @@ def _files_of(source: str, passed_over: Counter[str]) -> list[File]:
             return [File(str(place), source, path.stat().st_size, path)]
     except OSError as error:
         raise WugbenchError(f"{error.filename or source}: {error.strerror}.") from error
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, IndexError) as error:
         raise WugbenchError(f"{source}: not a whole zip file. Download it again.") from error
     if not files:
         if (path / "spec.json").exists():

@@ -19,7 +19,7 @@ _GUTENBERG_END = re.compile(
     r"\n(?:\*\*\* ?END OF TH(?:E|IS) PROJECT GUTENBERG|End of (?:th(?:e|is) )?Project Gutenberg)"
 )
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ \t-].*\n)+?---\n")
-_CODE_BLOCK = re.compile(r"\n```[^\n`]*\n.*?\n```[ \t]*(?=\n|\Z)", re.DOTALL)
+_CODE_BLOCK = re.compile(r"\n```[^\n`]*+(?:\n(?!```).*+)++\n```[ \t]*(?=\n|\Z)")
 _BLOCK_MARK = r"(?:#{1,6}|[-*+•]|\d{1,2}[.)])[ \t]"
 _PARAGRAPH_BREAK = re.compile(rf"\n(?:\s*\n|(?=[ \t>]*(?:{_BLOCK_MARK}|\||[=-]{{3,}}|>[ \t]*\n)))")
 _BARE = re.compile(r"[a-z ]*+")

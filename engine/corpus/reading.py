@@ -3,11 +3,10 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import PurePosixPath
 from typing import Generic, TypeVar
 
-from wugbench.engine.corpus.chat import looks_like_chat, read_chat
+from wugbench.engine.corpus.chat import chat_drafts, looks_like_chat
 from wugbench.engine.corpus.decoding import decode
 from wugbench.engine.corpus.listing import File, Listing, list_files
 from wugbench.engine.corpus.model import Document, Draft
@@ -41,7 +40,7 @@ def drafts(text: str, name: str, options: ReadOptions) -> Iterator[Draft]:
     if suffix in _DOCUMENT_FORMATS:
         raise WugbenchError(f"{name}: save it as plain text or CSV first.")
     if suffix == ".cha" or looks_like_chat(text):
-        return iter([Draft(partial(read_chat, text, name), len(text))])
+        return chat_drafts(text, name)
     if suffix in (".csv", ".tsv"):
         return table_drafts(text, name, options.text_column, options.age_unit)
     if suffix in (".jsonl", ".ndjson", ".json") or (not suffix and text.startswith('{"')):

@@ -4,9 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import filterfalse
+from typing import TYPE_CHECKING
 
 from wugbench.engine.corpus.model import UNINTELLIGIBLE
 from wugbench.engine.corpus.words import COLOUR_CODE
+
+if TYPE_CHECKING:
+    from pylangacq import CHAT
 
 # pylangacq drops unintelligible speech and the mark of a spoken letter. These carry them through.
 _GAP, _LETTER = "zzgapzz", "zzletterzz"
@@ -16,12 +20,18 @@ _BULLET = re.compile(r"\x15[^\x15\n]*\x15")
 _NOT_SPEECH = re.compile(r"↫[^↫\n]*↫|∙\w*|\x02[\x01\x02]")
 _UNCLOSED = re.compile(r"\[(?![^\[\]\n]*\])")  # the parser would drop the rest of the line
 _CODE = re.compile(r"\[[^\[\]]*\]")
+_CODE_OR_STRAY = re.compile(r"(\[[^\[\]]*\])|\]")
 _REWRITING_CODE = re.compile(r"\[(?:/|:|e\])")
 _PLAIN = re.compile(r"(?:(?:[A-VZa-vz]|[W-Yw-y](?![W-Yw-y]))[A-Za-z']*+ |, )++[.?!]")
 _MARKS = re.compile(r"[:^/#~ˈˌ↑↓ʰ\x00-\x1f]")
 _PIECE = re.compile(r"[\w\u0300-\u036f\u0900-\u0e4e'’+@-]+|[,.?!;„‡]")
+MAX_BRACKETS = 1000  # in one line: the parser nests them on its stack
 _MOST_REMEMBERED = 2**17
 _remembered: dict[str, str] = {}
+
+
+class Unparsable(Exception):
+    """Its message says what is wrong with the transcript."""
 
 
 def clean_tiers(tiers: Sequence[str]) -> list[str]:
@@ -60,23 +70,35 @@ def _word_by_word(block: str) -> list[str]:
     return said.replace(" \n", "\n").replace("\n ", "\n").split("\n")
 
 
-def parse_lines(lines: Collection[str]) -> list[str]:
-    import pylangacq
+def parsed(transcript: str) -> "CHAT":
+    from pylangacq import CHAT
 
+    try:
+        return CHAT.from_strs([transcript], strict=False, mor_tier=None, parallel=False)
+    except (KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException as error:  # Rust's panic is no Exception, and cannot be imported
+        raise Unparsable("the CHAT parser fails on it. CLAN's CHECK names the line") from error
+
+
+def parse_lines(lines: Collection[str]) -> list[str]:
     if not lines:
         return []
-    transcript = "".join(f"*SPK:\t{_guarded(line)}\n" for line in lines)
-    chat = pylangacq.CHAT.from_strs([transcript], strict=False, mor_tier=None, parallel=False)
+    chat = parsed("".join(f"*SPK:\t{_guarded(line)}\n" for line in lines))
     return [" ".join(filter(None, map(clean_token, u))) for u in chat.words(by_utterance=True)]
 
 
 def _guarded(line: str) -> str:
-    line = _SPOKEN_LETTER.sub(_LETTER, _CODE.sub(_as_parser_knows, line))
+    if len(line) > MAX_BRACKETS and sum(map(line.count, "<[(")) > MAX_BRACKETS:
+        raise Unparsable(f"a line has over {MAX_BRACKETS:,} brackets, the limit")
+    line = _SPOKEN_LETTER.sub(_LETTER, _CODE_OR_STRAY.sub(_as_parser_knows, line))
     return _UNINTELLIGIBLE.sub(_GAP, line).strip() or "0"
 
 
 def _as_parser_knows(code: re.Match[str]) -> str:
     """The parser lets unknown codes through as words. A comment keeps <...> scopes closed."""
+    if not code[1]:  # a bracket without a partner makes it panic
+        return " "
     if _REWRITING_CODE.match(code[0]):
         return code[0]
     return "" if code[0][1] in "-+" else " [% c] "

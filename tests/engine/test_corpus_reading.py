@@ -1,3 +1,4 @@
+import io
 import json
 import zipfile
 from collections import Counter
@@ -14,7 +15,7 @@ from wugbench.engine.corpus.model import Document, Utterance, Voice
 from wugbench.engine.corpus.reading import Reader, ReadOptions, drafts
 from wugbench.engine.corpus.samples import Selection, group, grouping_notes
 from wugbench.engine.corpus.speech import clean_tiers, parse_lines
-from wugbench.engine.corpus.words import sentence_spans, words
+from wugbench.engine.corpus.words import sentence_spans, single_spaced, words
 from wugbench.engine.errors import WugbenchError
 
 
@@ -308,6 +309,82 @@ def test_limits_are_refused_before_reading():
         file.truncate(decoding.MAX_FILE_BYTES + 1)
     with pytest.raises(WugbenchError, match="1 GiB"):
         paths("big.txt")
+
+
+def test_a_stream_is_refused_as_it_passes_the_limit(monkeypatch):
+    monkeypatch.setattr(decoding, "MAX_FILE_BYTES", 3 * 2**20)
+    assert len(decoding.read_stream(io.BytesIO(bytes(3 * 2**20)), "pipe")) == 3 * 2**20
+    with pytest.raises(WugbenchError, match="limit for one file"):
+        decoding.read_bytes(Path("/dev/zero"), "device")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.cha", "*CHI:\t" + "<" * 200_000 + "a [/] b .", "1,000 brackets"),
+        ("a.jsonl", '{"text": ' + "[" * 200_000, "line 1"),
+        ("a.jsonl", '{"text": "a"}\n\n{"text": [{"type": "text"}]}', "line 3: its text"),
+        ("a.jsonl", '{"text": "a"}\n' * 1500 + "{", "line 1501"),
+        ("a.csv", "text" + "," * 30_000 + "\na", "25,000 columns"),
+        ("d/" * 102 + "a.txt", "a", "100 deep"),
+    ],
+    ids=range(6),
+)
+def test_what_is_too_deep_or_wide_is_refused_with_its_cause(name, text, cause):
+    Path("c", name).parent.mkdir(parents=True)
+    Path("c", name).write_text(text)
+    with pytest.raises(WugbenchError, match=cause):
+        paths("c")
+
+
+def test_json_with_a_list_of_words_and_a_missing_month():
+    rows = '{"Text": ["the", "dog"], "month": NaN}\n{"text": "a cat", "month": 24.0, "file": {}}'
+    documents = parse(rows, "a.jsonl", ReadOptions())
+    assert [(d.utterances[0].text, d.voices[""].age_months) for d in documents] == [
+        ("the dog", None),
+        ("a cat", 24),
+    ]
+
+
+def test_an_age_in_days_falls_in_its_own_month():
+    table = "speaker,age_days,text\n" + "".join(f"CHI,{m * 30.4375},hi\n" for m in range(6, 99))
+    voices = [d.voices["CHI"] for d in parse(table, "t.csv", ReadOptions())]
+    names = [sample.name for sample in group(voices, Selection(by=("age",)))]
+    assert names == [f"{month} months" for month in range(6, 99)]
+
+
+def test_a_stray_bracket_costs_no_word():
+    assert clean_tiers(["the ] dog .", "a [/] a ] cat .", "]"]) == ["the dog .", "a cat .", ""]
+
+
+@pytest.mark.parametrize("between", ["", "\ufeff"])
+def test_transcripts_joined_end_to_end_keep_their_own_headers(chat, between):
+    first = chat("1.cha", "CHI: one .").read_text()
+    second = chat("2.cha", "CHI: two .", child="Bo", age="3;00.00").read_text()
+    documents = parse(first + between + second, "stdin", ReadOptions())
+    found = [(d.utterances[0].text, *d.voices["CHI"][3:5]) for d in documents]
+    assert found == [("one .", "Ada", 30), ("two .", "Bo", 36)]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "{id}@Participants:\tCHI Target_Child\n",
+        "@Participants:\tCHI Target_Child\n@Participants:\tMOT Mother\n{id}",
+        "{id}",
+        "@Participants:\tCHI Target_Child\n@Birth of CHI:\t01-JAN-2000\n"
+        "@Date:\t01-JUL-2002\n@Date:\t01-JUL-2009\n",
+    ],
+)
+def test_headers_in_any_order_give_the_age(headers):
+    text = headers.format(id="@ID:\teng|x|CHI|2;06.||||Target_Child|||\n") + "*CHI:\thi ."
+    (document,) = parse(text, "a.cha", ReadOptions())
+    assert document.voices["CHI"].age_months == 30
+
+
+@given(st.text(" \n\t\xa0\u2003\x1ca\u200b"))
+def test_single_spacing(text):
+    assert single_spaced(text) == " ".join(text.split())
 
 
 def test_workers_give_the_result_of_one_process(monkeypatch):
