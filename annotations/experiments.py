@@ -7,10 +7,11 @@ from pathlib import Path
 
 from wugbench.annotations.cdi_sources import ListOptions, Record, open_lists, tally_sources
 from wugbench.annotations.cdi_studies import open_matcher, stored_vetoes
+from wugbench.annotations.defaults import PathLike
 from wugbench.annotations.jobs import Kept, cleaned_text
 from wugbench.annotations.pair_sources import load_pairs
 from wugbench.annotations.sources import Sources
-from wugbench.annotations.workspace import PathLike, Workspace
+from wugbench.annotations.workspace import Workspace
 from wugbench.engine.corpus.reading import ReadOptions
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs import text

@@ -98,6 +98,7 @@ def quick(home: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the shell command does, for all alike
     with tempfile.TemporaryDirectory() as scratch:
         overheads(Path(scratch))
         if "--quick" in sys.argv:

@@ -1,7 +1,9 @@
 """Reading TOML and stored JSON into dataclasses, with a clear message for each mistake."""
 
+import re
 import reprlib
 import types
+import unicodedata
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from pathlib import Path
@@ -34,7 +36,15 @@ def read_toml(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise WugbenchError(f"{path}: its lists or tables are nested too deeply.") from None
     except ValueError as error:
-        raise WugbenchError(f"{path} is not valid TOML: {error}.") from None
+        raise WugbenchError(f"{path} is not valid TOML: {error}.{_culprit(text, error)}") from None
+
+
+def _culprit(text: str, error: ValueError) -> str:
+    """Name a curly quote or a no-break space, which look right and come with pasted text."""
+    place = re.search(r"at line (\d+), column (\d+)", str(error))
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    name = "" if found.isascii() else unicodedata.name(found, "").lower()
+    return name and f" There is a {name} there."
 
 
 def build(kind: type[Settings], values: Any, where: str) -> Settings:

@@ -259,8 +259,9 @@ def _file_name(topic: str) -> str:
 
 def count_pairs(text: str) -> int:
     """The pairs that `overlap` will find in this text."""
-    from wugbench.engine.pairs.extraction import BUILT_IN, extract
+    from wugbench.engine.pairs.extraction import extract
     from wugbench.engine.pairs.rules import load_rule
+    from wugbench.engine.pairs.tagging import BUILT_IN
 
     found = extract(list(read_prose(text, "reply")), BUILT_IN, load_rule("the-a"))
     return sum(candidate.kind == "pair" for candidates in found for candidate in candidates)

@@ -4,11 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
+from wugbench.engine.corpus.ages import whole_months
 from wugbench.engine.corpus.model import TARGET_CHILD, Document, Utterance, Voice
 from wugbench.engine.corpus.samples import Selection, group
-from wugbench.engine.pairs.extraction import BUILT_IN, extract
+from wugbench.engine.pairs.extraction import extract
 from wugbench.engine.pairs.rules import load_rule
 from wugbench.engine.pairs.table import PairTable, TableBuilder
+from wugbench.engine.pairs.tagging import BUILT_IN
 from wugbench.engine.productivity.overlap import Overlap
 from wugbench.engine.productivity.uses import UseIndex
 from wugbench.engine.provenance import Provenance
@@ -70,8 +72,8 @@ def _by_month(name: str, table: PairTable, selection: Selection) -> list[MonthOv
     months: defaultdict[int, list[Overlap]] = defaultdict(list)
     for sample in group(table.voices, selection):
         measured, age = index.of(sample.voices).counts().measure(), sample.child_age_months
-        if measured.pairs and age is not None and int(age) in MONTHS:
-            months[int(age)].append(measured)
+        if measured.pairs and age is not None and whole_months(age) in MONTHS:
+            months[whole_months(age)].append(measured)
     rows = []
     for month, samples in sorted(months.items()):
         nouns = [one.nouns for one in samples]

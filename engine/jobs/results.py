@@ -20,6 +20,7 @@ from wugbench.engine.jobs.overlaps import MonthOverlap, text_overlap
 from wugbench.engine.jobs.status import observe
 from wugbench.engine.models.accumulators import curve_pieces, sampled_words
 from wugbench.engine.parallel import parallel_map
+from wugbench.engine.settings import build
 from wugbench.engine.vocabulary import lexicon, matching
 from wugbench.engine.vocabulary.growth import Growth, Scoring, study_growth
 from wugbench.engine.vocabulary.lists import Lists
@@ -78,7 +79,7 @@ class Yardstick:
             WordList(**stored["words"] | {"entries": entries}),
             MachineList([Pair(**pair) for pair in stored["machine"]]),
             stored["children"] and _tally(stored["children"]),
-            [MonthOverlap(**row) for row in stored["overlap"]],
+            build(list[MonthOverlap], stored["overlap"], f"{_YARDSTICK} is damaged: overlap"),
             adults,
         )
 
@@ -97,29 +98,39 @@ class Results:
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class _Scores:
+    """What `SCORES` holds."""
+
+    tally: dict[str, Any]
+    overlap: list[MonthOverlap]
+    models: dict[str, dict[str, Any]]
+    samples: dict[str, list[str]]
+    forced_boundaries: dict[str, int]
+    notes: list[str]
+
+
 def load_results(run: Run) -> Results:
     if run.spec.kind != "experiment":
         raise WugbenchError(f"{run.path} holds a {run.spec.kind} job, not an experiment.")
     if not (run.path / SCORES).exists():
         raise WugbenchError(f"{run.path} has no results yet. See wugbench jobs.")
+    scores = build(_Scores, read_json(run.path / SCORES), f"{run.path / SCORES} is damaged: it")
+    yardstick = Yardstick.load(run)
     with run.reading():
-        return _results(run, read_json(run.path / SCORES), Yardstick.load(run))
-
-
-def _results(run: Run, scores: dict[str, Any], yardstick: Yardstick) -> Results:
-    grid = Grid(**run.spec.settings["grid"])
-    tally = add_up(filter(None, [yardstick.children, _tally(scores["tally"])]))
-    scoring = Scoring(grid.threshold)
-    return Results(
-        grid,
-        study_growth(tally, yardstick.lists, scoring, provenance=run.spec.provenance),
-        lexicon.load_rates(run.path / lexicon.FILE_NAME),
-        yardstick.overlap + [MonthOverlap(**row) for row in scores["overlap"]],
-        scores["models"],
-        scores["samples"],
-        scores["forced_boundaries"],
-        scores["notes"],
-    )
+        grid = Grid(**run.spec.settings["grid"])
+        tally = add_up(filter(None, [yardstick.children, _tally(scores.tally)]))
+        scoring = Scoring(grid.threshold)
+        return Results(
+            grid,
+            study_growth(tally, yardstick.lists, scoring, provenance=run.spec.provenance),
+            lexicon.load_rates(run.path / lexicon.FILE_NAME),
+            yardstick.overlap + scores.overlap,
+            scores.models,
+            scores.samples,
+            scores.forced_boundaries,
+            scores.notes,
+        )
 
 
 def put_aside(run: Run, folder: Path) -> None:
@@ -156,15 +167,9 @@ def score(run: Run, grid: Grid, corpus: list[str], check: Callable[[], None]) ->
     forced: Counter[str] = Counter()
     for task in spoken:
         forced.update(_result(run.outputs / task.name)["forced_boundaries"])
-    scores = {
-        "tally": _stored(add_up(tallies)),
-        "overlap": [asdict(row) for row in overlap],
-        "models": {t.name: _result(run.path / "models" / t.name) for t in grid.trainings()},
-        "samples": samples,
-        "forced_boundaries": forced,
-        "notes": notes,
-    }
-    write_json(run.path / SCORES, scores, indent=None)
+    models = {task.name: _result(run.path / "models" / task.name) for task in grid.trainings()}
+    scores = _Scores(_stored(add_up(tallies)), overlap, models, samples, dict(forced), notes)
+    write_json(run.path / SCORES, asdict(scores), indent=None)
 
 
 def _result(path: Path) -> dict[str, Any]:

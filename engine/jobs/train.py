@@ -1,6 +1,7 @@
 """The job that trains one model on a run folder's cleaned text."""
 
 import time
+from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from wugbench.engine.models.training import Report
 
 _CHECKPOINT_SECONDS = (5.0, 60.0)
+_PASSAGES_A_TASK = 3
 
 
 @dataclass(frozen=True)
@@ -96,12 +98,29 @@ def _fit_crp(reporter: Reporter, passages: list[str]) -> dict[str, Any]:
     began = time.perf_counter()
     words = reporter.run.spec.settings["words"]
     first, last = text.split_at(passages, max(round(words * (1 - VALIDATION_SHARE)), 1))
-    trained, held_out = text.word_counts(first), text.word_counts(last)
+    trained, held_out = _counts(first), _counts(last)
     crp = Crp.fit(trained + held_out, choose_alpha(trained, held_out))
     crp.save(model_file(reporter.run))
     rate = (sum(map(len, passages)) + len(passages)) / (time.perf_counter() - began)
     reporter.update(rate=rate, rate_unit="chars/s", device="cpu")
     return {"bits_per_char": None, "chars_per_second": rate, "alpha": crp.alpha, "updates": 0}
+
+
+def _counts(passages: list[str]) -> Counter[str]:
+    """On every core, where there is enough text to repay loading these modules."""
+    starts = range(0, len(passages), _PASSAGES_A_TASK)
+    if len(starts) < 2:
+        return text.word_counts(passages)
+    from wugbench.engine.parallel import parallel_map
+    from wugbench.engine.vocabulary.frequencies import count_pieces
+
+    def count(start: int) -> dict[str, int]:
+        return count_pieces(text.as_text(passages[start : start + _PASSAGES_A_TASK]).encode())
+
+    counts: Counter[str] = Counter()
+    for part in parallel_map(count, starts):
+        counts.update(part)
+    return counts
 
 
 def _train_network(reporter: Reporter, lines: list[str]) -> dict[str, Any]:

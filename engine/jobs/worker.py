@@ -112,8 +112,6 @@ def _device(reporter: Reporter) -> Iterator[None]:
     placement = reporter.status.placement
     if placement.threads:
         os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(placement.threads)
-    if reporter.run.spec.settings.get("model") == "crp":  # starting numpy's threads is slow
-        os.environ["OPENBLAS_NUM_THREADS"] = "1"
     chosen = reporter.status.slurm_id or placement.device not in ("auto", "cuda")
     if chosen or not uses_network(reporter.run):
         yield

@@ -90,7 +90,7 @@ def sample(
                 said = part[part != _UNSPOKEN].cpu().numpy()
                 texts[number, chosen] = said.tobytes().translate(_LETTERS).decode().splitlines()
                 word_sizes = np.diff(np.flatnonzero(said >= BOUNDARY), prepend=-1) - 1
-                counts[:, number] += np.count_nonzero(word_sizes == LONGEST_WORD), len(said)
+                counts[:, number] += [int((word_sizes == LONGEST_WORD).sum()), len(said)]
             done += len(chosen)
             progress(int(spoken[done - 1]), int(spoken[-1]))
     return [

@@ -1,9 +1,11 @@
+import json
 import os
 import resource
 import shutil
 import signal
 import subprocess
 import sys
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,9 +15,10 @@ from jobs_support import ONE_THREAD, completed, planned, reaches, sentences, sto
 from safetensors.numpy import load_file
 
 from wugbench.engine.errors import WugbenchError
-from wugbench.engine.jobs import gpus, launch, worker
+from wugbench.engine.jobs import gpus, launch, train, worker
 from wugbench.engine.jobs.folder import OtherJobError
 from wugbench.engine.jobs.generate import TEXT, Generation, plan_generation, spread_amounts
+from wugbench.engine.jobs.reporter import Reporter
 from wugbench.engine.jobs.status import Placement, Status, observe, write_status
 from wugbench.engine.jobs.train import Training, model_file, plan_training
 
@@ -104,14 +107,16 @@ def test_a_worker_whose_folder_is_deleted_ends(cards):
 
 
 def test_text_is_never_reused_or_pooled_across_checkpoints():
-    from wugbench.engine.models.training import train
+    from wugbench.engine.models import training
 
     model, asked = planned("model", "lstm", max_updates=9), Generation({24: 5})
     write_status(model, Status(result={"updates": 1}))  # as a time limit once left it
     runs = []
     for _ in range(2):
         settings = Training(max_updates=9).network()
-        train(sentences(400), settings, model_file(model), device="cpu", should_stop=lambda: True)
+        training.train(
+            sentences(400), settings, model_file(model), device="cpu", should_stop=lambda: True
+        )
         runs.append(plan_generation(model, asked))
     assert [run.spec.settings["training"]["updates"] for run in runs] == [1, 2]
     assert runs[0].spec.settings["name"] != runs[1].spec.settings["name"]
@@ -136,6 +141,14 @@ def test_text_of_other_weights_or_edited_input_is_refused_and_lost_files_are_mad
         plan_generation(model, asked)
     model_file(model).unlink()
     assert completed(planned("model")).result["alpha"] == 0
+
+
+def test_a_crp_counts_every_word_of_a_text_in_many_passages(monkeypatch):
+    monkeypatch.setattr("wugbench.engine.jobs.text._PIECE_CHARACTERS", 200)
+    run = planned("run")
+    train.work(Reporter(run, Status()))
+    counts = json.loads(model_file(run).read_text())["counts"]
+    assert counts == Counter(" ".join(sentences(400)).split())
 
 
 def test_models_of_one_size_but_other_text_get_different_names():

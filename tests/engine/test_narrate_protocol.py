@@ -66,6 +66,7 @@ def test_the_shipped_topics_follow_the_protocol():
         ('[[topics]]\nname = "x"\nsubject = 3', "subject must be text"),
         ('[[topic]]\nname = "x"', "no setting 'topic'"),
         ("[[", "not valid TOML"),
+        ("system = “Write.”", "column 10.* left double quotation mark"),
         ('opening = "On {topic}."\n[[topics]]\nname = "x"\nsubject = "y"', "has no slot {topic}"),
         ('[[topics]]\nname = "x"\nsubject = " "', "subject of 'x' is empty"),
         pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),

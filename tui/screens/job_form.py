@@ -69,7 +69,9 @@ FORMS = {
             default="quick",
             names=("quick", "fast", "paper"),
         ),
-        Field("--corpus", "Training text", _SOURCE, "as the TOML file says", exists=True),
+        Field(
+            "--corpus", "Training text", _SOURCE, "needed unless a TOML file names it", exists=True
+        ),
         Field("--children", "Children", "Transcripts to compare with.", "none", exists=True),
         Field(
             "--cdi",

@@ -73,7 +73,9 @@ class JobsTab(Tab):
     DEFAULT_CSS = """
     JobsTab TableList { height: 4; max-height: 45%; }
     JobsTab #summary { height: auto; max-height: 6; padding: 0 1; border-top: solid $primary; }
-    JobsTab #curve { height: 1fr; max-height: 22; padding: 0 1; }
+    JobsTab #curve {
+        height: 1fr; max-height: 22; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis;
+    }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         key("t", "form('train')", "Train", "Train a model"),
@@ -92,6 +94,7 @@ class JobsTab(Tab):
         self._list, self._summary = TableList(), Static(id="summary")
         self._curve = Static(id="curve")
         self._shown: _Look | None = None
+        self._drawn: object = None
         yield self._list
         yield self._summary
         yield self._curve
@@ -126,11 +129,12 @@ class JobsTab(Tab):
             self._summary.update(views.job_summary(job, _next_step(job)) if job else "")
         if look.unreadable and (before is None or look.unreadable != before.unreadable):
             self.bench.say(f"Not listed: {look.unreadable[0]}")
-        if before is None or (look.metrics, look.log) != (before.metrics, before.log):
-            lines = look.log.splitlines()[-max(self._curve.size.height, 1) :]
-            tail = plain("\n".join(lines), "dim")
-            tail.no_wrap, tail.overflow = True, "ellipsis"
-            self._curve.update(views.loss_plot(look.metrics) if look.metrics else tail)
+        tail = "\n".join(look.log.splitlines()[-max(self._curve.size.height, 1) :])
+        if (drawn := look.metrics or tail) != self._drawn:
+            self._drawn = drawn
+            self._curve.update(
+                views.loss_plot(look.metrics) if look.metrics else plain(tail, "dim")
+            )
 
     @property
     def _chosen(self) -> Job:
