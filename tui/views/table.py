@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
-from rich import box
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.table import Table as RichTable
+from rich.text import Text
 
 from wugbench.engine.files import replacing
 from wugbench.tui.views.text import plain, visible
@@ -27,7 +27,9 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
     }
 )
-_NARROWEST_TEXT = 24
+GAP = "  "
+_ROOMY_TEXT = 24
+_NARROWEST_TEXT = 4
 
 
 @dataclass(frozen=True)
@@ -59,42 +61,59 @@ class Table:
     def cells(self) -> list[list[str]]:
         return [[c.show(v) for c, v in zip(self.columns, row, strict=True)] for row in self.rows]
 
-    def fitting(self, width: int, cells: Sequence[Sequence[str]]) -> list[int]:
-        """The indexes of the columns to show in `width` characters."""
-        widths = [
-            max(cell_len(text) for text in (column.title, *(row[index] for row in cells)))
-            for index, column in enumerate(self.columns)
-        ]
-        widths = [
-            w if c.format else min(w, _NARROWEST_TEXT)
-            for c, w in zip(self.columns, widths, strict=True)
-        ]
-        kept = list(range(len(self.columns)))
-        while sum(widths[index] + 2 for index in kept) - 2 > width:
-            least = max(reversed(kept), key=lambda index: self.columns[index].spare)
-            if not self.columns[least].spare:
-                break
-            kept.remove(least)
-        return kept
+    def widths(self, width: int, cells: Sequence[Sequence[str]]) -> dict[int, int]:
+        """The columns to show in `width` characters, with theirs. The widest text gives way."""
+        columns = self.columns
+        widths = {
+            index: max(map(cell_len, [column.title, *(row[index] for row in cells)]))
+            for index, column in enumerate(columns)
+        }
+
+        def excess(longest_text: float) -> float:
+            shown = (w if columns[i].format else min(w, longest_text) for i, w in widths.items())
+            return sum(shown) + len(GAP) * (len(widths) - 1) - width
+
+        while excess(_ROOMY_TEXT) > 0 and any(columns[index].spare for index in widths):
+            del widths[max(reversed(widths), key=lambda index: columns[index].spare)]
+        room = next(
+            (n for n in range(width, _NARROWEST_TEXT, -1) if excess(n) <= 0), _NARROWEST_TEXT
+        )
+        return {i: w if columns[i].format else min(w, room) for i, w in widths.items()}
+
+    def line(self, cells: Sequence[str], widths: Mapping[int, int]) -> str:
+        """Cells that fit their columns, lined up."""
+        parts = []
+        for index, room in widths.items():
+            space = " " * (room - cell_len(cells[index]))
+            parts.append(
+                space + cells[index] if self.columns[index].format else cells[index] + space
+            )
+        return GAP.join(parts).rstrip()
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        cells = self.cells()
-        kept = self.fitting(options.max_width, cells)
-        table = RichTable(box=_UNDERLINED, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-        for index in kept:
-            column = self.columns[index]
-            numeric = bool(column.format)
-            table.add_column(
-                plain(column.title),
-                justify="right" if numeric else "left",
-                no_wrap=numeric,
-                overflow="fold",
+        """Rich's own table takes a millisecond a row."""
+        cells = [[cell.replace("\n", " ") for cell in row] for row in self.cells()]
+        widths = self.widths(options.max_width, cells)
+
+        def folded(row: Sequence[str]) -> str:
+            if all(cell_len(row[index]) <= room for index, room in widths.items()):
+                return self.line(row, widths)
+            parts = (
+                [line.plain.rstrip() for line in Text(cell).wrap(console, widths[index])]
+                if index in widths
+                else []
+                for index, cell in enumerate(row)
             )
-        for row in cells:
-            table.add_row(*(plain(row[index]) for index in kept))
+            return "\n".join(self.line(line, widths) for line in zip_longest(*parts, fillvalue=""))
+
         if self.title:
             yield plain(self.title, "bold")
-        yield table
+        yield plain(folded([column.title for column in self.columns]), "bold")
+        yield Text(
+            "─" * min(sum(widths.values()) + len(GAP) * (len(widths) - 1), options.max_width)
+        )
+        if cells:
+            yield Text("\n".join(map(folded, cells)))
         if self.caption:
             yield plain(self.caption, "dim")
 
@@ -127,9 +146,6 @@ class Table:
             f"\\begin{{tabular}}{{{alignment}}}\n\\hline\n{line([c.title for c in self.columns])}"
             f"\\hline\n{''.join(map(line, self.cells()))}\\hline\n\\end{{tabular}}\n"
         )
-
-
-_UNDERLINED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
 
 def escape_markdown(text: str) -> str:

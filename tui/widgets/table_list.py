@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -10,8 +10,6 @@ from textual.widgets import Static
 
 from wugbench.tui.views.table import Table
 from wugbench.tui.widgets.paged_list import PagedList
-
-_GAP = "  "
 
 
 class TableList(Vertical):
@@ -46,30 +44,11 @@ class TableList(Vertical):
         titles = [column.title for column in self.table.columns]
         self._header.update(self._line(titles, max(self.size.width - 3, 1)), layout=False)
 
-    def _widths(self, width: int) -> dict[int, int]:
-        """The columns that fit, with their widths. The widest text gives way first."""
-        if width not in self._layouts:
-            columns = self.table.columns
-            widths = {
-                index: max(
-                    map(cell_len, [columns[index].title, *(row[index] for row in self._cells)])
-                )
-                for index in (self.table.fitting(width, self._cells) if columns else ())
-            }
-            texts = [index for index in widths if not columns[index].format]
-            for _ in range(
-                sum(widths.values()) + len(_GAP) * (len(widths) - 1) - width if texts else 0
-            ):
-                widest = max(texts, key=widths.__getitem__)
-                widths[widest] = max(widths[widest] - 1, 4)
-            self._layouts[width] = widths
-        return self._layouts[width]
-
     def _line(self, cells: Sequence[str], width: int) -> Text:
-        parts = []
-        for index, room in self._widths(width).items():
-            part = Text(cells[index].replace("\n", " "))
-            part.truncate(room, overflow="ellipsis")
-            part.align("right" if self.table.columns[index].format else "left", room)
-            parts.append(part)
-        return Text(_GAP, no_wrap=True, overflow="crop").join(parts)
+        if width not in self._layouts:
+            self._layouts[width] = self.table.widths(width, self._cells)
+        widths, shown = self._layouts[width], [cell.replace("\n", " ") for cell in cells]
+        for index, room in widths.items():
+            if cell_len(shown[index]) > room:
+                shown[index] = set_cell_size(shown[index], room - 1) + "…"
+        return Text(self.table.line(shown, widths), no_wrap=True, overflow="crop")
