@@ -11,8 +11,8 @@ from pathlib import Path
 import typer
 from textual.keys import format_key
 
-from wugbench.tui import cli
 from wugbench.tui.app import WugbenchApp
+from wugbench.tui.commands import root
 from wugbench.tui.commands.demo import ABOUT, demo_workspace
 from wugbench.tui.screens.tab import TABS, tab_class
 from wugbench.tui.widgets.keys import explained
@@ -21,15 +21,16 @@ from wugbench.tui.widgets.paged_list import PagedList
 DOCS = Path(__file__).parent
 INTRODUCTION = """# Commands and keys
 
-`wugbench` alone opens the app, and `wugbench --install-completion` sets up shell completion.
+`wugbench` alone opens the app, and `wugbench --install-completion` sets up completion of
+commands, options, paths and `@name` in your shell.
 [Sources and file formats](formats.md) explains SOURCE, samples and output.
 """
 
 
 def _commands() -> Iterator[tuple[str, object]]:
-    root = typer.main.get_command(cli.app)
-    for name in cli.COMMANDS:
-        command = root.resolve_command(typer.Context(root), [name])[1]
+    group = typer.main.get_command(root.app)
+    for name in root.COMMANDS:
+        command = group.resolve_command(typer.Context(group), [name])[1]
         if not hasattr(command, "commands") or command.invoke_without_command:
             yield name, command
         for inner, subcommand in getattr(command, "commands", {}).items():

@@ -1,102 +1,35 @@
-"""The `wugbench` command. A subcommand's module is imported only when it runs."""
+"""The process behind `wugbench`: how it starts, and how it ends when something goes wrong."""
 
 import atexit
-import errno
 import gc
 import os
 import sys
-from importlib import import_module
-from typing import Annotated, Any
 
-import typer
-from typer.core import TyperCommand, TyperGroup
-
-from wugbench import __version__
-from wugbench.annotations.defaults import ANNOTATOR_VARIABLE, WORKSPACE_VARIABLE
 from wugbench.engine.errors import WugbenchError
-from wugbench.tui.commands import options
-
-# name: (module in tui/commands, summary). The module has a function or Typer group of that name.
-COMMANDS = {
-    "demo": ("demo", "Try everything on a synthetic corpus."),
-    "words": ("words", "Count each speaker's words."),
-    "pairs": ("pairs", "List the determiner-noun pairs."),
-    "overlap": ("overlap", "Test overlap against a productive grammar."),
-    "add": ("corpora", "Store a corpus in the workspace."),
-    "corpora": ("corpora", "List the stored corpora."),
-    "remove": ("corpora", "Remove a corpus and keep its corrections."),
-    "reextract": ("corpora", "Extract a corpus's pairs again."),
-    "correct": ("corrections", "Accept, reject or change one pair."),
-    "undo": ("corrections", "Take back your last correction."),
-    "redo": ("corrections", "Restore what you last took back."),
-    "corrections": ("corrections", "List, export or import corrections."),
-    "agreement": ("audit", "Agreement between annotators."),
-    "precision": ("audit", "Extraction precision from the random queue."),
-    "cdi": ("word_lists", "Show a Wordbank export or word list as read."),
-    "growth": ("growth", "Vocabulary growth curves."),
-    "forms": ("forms", "List and correct the forms that count for list words."),
-    "match": ("word_lists", "Build the frequency-matched machine list."),
-    "lexicon": ("word_lists", "Missing, new and non-word rates."),
-    "train": ("training", "Train a model on child-sized input."),
-    "generate": ("training", "Let a trained model talk."),
-    "experiment": ("experiment", "Run a whole Machine-CDI grid."),
-    "narrate": ("narrate", "Collect narratives from a chat model."),
-    "jobs": ("jobs", "List, watch, stop and resume jobs."),
-    "report": ("report", "Write tables, figures and methods for a paper."),
-}
-_PLAIN: dict[str, Any] = {
-    "rich_markup_mode": None,
-    "pretty_exceptions_enable": False,
-    "context_settings": {"help_option_names": ["-h", "--help"]},
-}
-
-
-class LazyCommands(TyperGroup):
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
-        for name, (_, summary) in COMMANDS.items():
-            self.commands[name] = TyperCommand(name, help=summary)
-
-    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        if (name := args[0]) in COMMANDS:
-            found = getattr(import_module(f"wugbench.tui.commands.{COMMANDS[name][0]}"), name)
-            holder = typer.Typer(add_completion=False, **_PLAIN)
-            if isinstance(found, typer.Typer):
-                holder.add_typer(found, name=name)
-                self.commands[name] = typer.main.get_group(holder).commands[name]
-            else:
-                holder.command(name)(found)
-                self.commands[name] = typer.main.get_command(holder)
-        return super().resolve_command(ctx, args)
-
-
-app = typer.Typer(cls=LazyCommands, **_PLAIN)
-
-
-@app.callback(invoke_without_command=True)
-def wugbench(
-    context: typer.Context,
-    workspace: options.WorkspaceFile = None,
-    annotator: options.Annotator = None,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
-    """Compare how children and language models use words. With no command, open the app."""
-    if workspace:
-        os.environ[WORKSPACE_VARIABLE] = str(workspace)
-    if annotator:
-        os.environ[ANNOTATOR_VARIABLE] = annotator
-    if version:
-        print(f"wugbench {__version__}")
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        if not (sys.stdin.isatty() and sys.stdout.isatty()):
-            raise WugbenchError("The app needs a terminal (with ssh, add -t). See wugbench --help.")
-        from wugbench.tui.app import WugbenchApp
-
-        WugbenchApp(options.workspace_path()).run()
 
 
 def main() -> None:
+    _prepare_process()
+    try:
+        try:
+            from wugbench.tui.commands.root import app  # Ctrl-C may come while this loads
+
+            app(prog_name="wugbench")
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (WugbenchError, OSError, MemoryError) as error:
+        from wugbench.tui.views.text import explain, visible
+
+        print(visible(explain(error)), file=sys.stderr)
+        sys.exit(1)
+
+
+def _prepare_process() -> None:
     # Corpora are millions of small tuples with no cycles; frequent collection only rescans them.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # nor is there any point in collecting on the way out
@@ -105,22 +38,12 @@ def main() -> None:
     # A key is repainted at the next frame, and the app's threads take turns quickly.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     sys.setswitchinterval(0.001)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # started with this stream closed
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    try:
-        try:
-            app(prog_name="wugbench")
-        finally:
-            sys.stdout.flush()
-    except (WugbenchError, OSError, MemoryError) as error:
-        if getattr(error, "errno", None) == errno.EPIPE:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        else:
-            from wugbench.tui.views.text import explain, visible
-
-            print(visible(explain(error)), file=sys.stderr)
-        sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -85,8 +85,6 @@ def list_files(sources: Sequence[str]) -> Listing:
     if folders:
         _shorten_names(listing, Path(os.path.commonpath(folders)))
     if STANDARD_INPUT in sources:
-        if sys.stdin is None:
-            raise WugbenchError("Standard input is closed. Name a file, folder, zip or @name.")
         data = read_stream(sys.stdin.buffer, "standard input")
         listing.files.append(File("stdin", STANDARD_INPUT, len(data), data=data))
     return listing

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.common import WUGBENCH
-from wugbench.tui.cli import COMMANDS
+from wugbench.tui.commands.root import COMMANDS
 from wugbench.tui.views.plot import Plot, Series, sparkline
 from wugbench.tui.views.table import Column, Table
 
@@ -153,3 +153,15 @@ def test_the_demo_without_a_terminal(shell):
     overlap = {sample["name"]: sample["overlap"] for sample in samples}
     assert overlap.pop("Echo CHI") == 0
     assert min(overlap.values()) > 0.2
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("ov", ["overlap"]), ("overlap --com", ["--compounds"]), ("growth x --reference @", ["@c"])],
+)
+def test_completion(shell, chat, monkeypatch, typed, offered):
+    shell("add", chat("c/1.cha", "CHI: the dog ."), "--name", "c")
+    monkeypatch.setenv("_WUGBENCH_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"wugbench {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert shell().out.split() == offered

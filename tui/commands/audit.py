@@ -25,7 +25,7 @@ def agreement(
 
 
 def precision(
-    name: Annotated[str, typer.Argument(metavar="@NAME", show_default=False)],
+    name: options.Stored,
     where: Annotated[
         str,
         typer.Option(

@@ -9,8 +9,6 @@ from wugbench.tui.commands import options, output
 from wugbench.tui.views.corpora import corpora_table, stored_sentence
 from wugbench.tui.views.text import counted
 
-Name = Annotated[str, typer.Argument(metavar="@NAME", show_default=False)]
-
 
 def add(
     paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Files, folders, zips, or -.")],
@@ -57,7 +55,7 @@ def corpora(
 
 
 def remove(
-    name: Name,
+    name: options.Stored,
     corrections: Annotated[
         bool,
         typer.Option("--corrections", help="Delete its corrections too, after making a backup."),
@@ -76,7 +74,7 @@ def remove(
 
 
 def reextract(
-    name: Name,
+    name: options.Stored,
     tagger: options.Tagger = None,
     rule: options.Rule = "the-a",
     workspace: options.WorkspaceFile = None,

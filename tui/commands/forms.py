@@ -23,7 +23,7 @@ def _option(metavar: str, help: str) -> typer.models.OptionInfo:
 
 
 def forms(
-    corpus: Annotated[str, typer.Argument(metavar="@NAME", help="A stored corpus.")],
+    corpus: options.Stored,
     containing: Annotated[
         str, typer.Argument(metavar="[TEXT]", help="List only rows with this.", show_default=False)
     ] = "",

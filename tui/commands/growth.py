@@ -34,7 +34,7 @@ def growth(
     month: list_options.Months = "",
     accumulator: Annotated[
         list[str] | None,
-        typer.Option(metavar="SOURCE", help="Add the two accumulators that have read this corpus."),
+        options.source_option("Add the two accumulators that have read this corpus."),
     ] = None,
     show: Annotated[Show, typer.Option(help="What to print, and to save with --out.")] = "curves",
     curve: Annotated[

@@ -9,6 +9,7 @@ import typer
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.vocabulary import growth
 from wugbench.engine.vocabulary.months import FIRST_MONTH, LAST_MONTH
+from wugbench.tui.commands import options
 
 Cdi = Annotated[
     Path | None,
@@ -25,9 +26,8 @@ MachineListFile = Annotated[
 ]
 Reference = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="SOURCE",
-        help="The source of the list's frequencies; in transcripts, adults only. Repeatable.",
+    options.source_option(
+        "The source of the list's frequencies; in transcripts, adults only. Repeatable."
     ),
 ]
 Inflections = Annotated[bool, typer.Option("--inflections", help="Count dogs for dog.")]

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -28,12 +28,34 @@ def _check_out(path: Path | None) -> Path | None:
     return path
 
 
+def _stored_names(context: typer.Context, incomplete: str) -> list[str]:
+    """Completes @name. With no answer, the shell completes paths."""
+    if not incomplete.startswith("@"):
+        return []
+    given = context.params.get("workspace") or context.find_root().params.get("workspace")
+    try:
+        return [f"@{info.name}" for info in open_workspace(given).corpora()]
+    except WugbenchError:
+        return []
+
+
+def source_option(help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar="SOURCE", help=help, autocompletion=_stored_names)
+
+
+Stored = Annotated[
+    str,
+    typer.Argument(
+        metavar="@NAME", help="A stored corpus.", show_default=False, autocompletion=_stored_names
+    ),
+]
 Sources = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="SOURCE",
         help="Files, folders, zips, run folders, @name, or - for standard input.",
         show_default=False,
+        autocompletion=_stored_names,
     ),
 ]
 WorkspaceFile = Annotated[

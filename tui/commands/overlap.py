@@ -33,7 +33,7 @@ Bias = Annotated[
 ]
 Reference = Annotated[
     list[str] | None,
-    typer.Option(metavar="SOURCE", help="Rank among these people, not the shipped samples."),
+    options.source_option("Rank among these people, not the shipped samples."),
 ]
 Measure = Annotated[
     str, typer.Option(metavar="NAMES", help=f"What to show: a comma list of {', '.join(MEASURES)}.")

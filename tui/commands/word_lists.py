@@ -79,7 +79,7 @@ def cdi(
 def match(
     corpus: Annotated[
         list[str],
-        typer.Option(metavar="SOURCE", help="The training text to pick from. May be repeated."),
+        options.source_option("The training text to pick from. May be repeated."),
     ],
     cdi: list_options.Cdi = None,
     reference: list_options.Reference = None,
@@ -134,20 +134,17 @@ def match(
 def lexicon(
     train: Annotated[
         list[str],
-        typer.Option(metavar="SOURCE", help="The training text, or a training run's folder."),
+        options.source_option("The training text, or a training run's folder."),
     ],
     sources: options.Sources = None,
     in_domain: Annotated[
         list[str] | None,
-        typer.Option(metavar="SOURCE", help="Text like the training set's, but not in it."),
+        options.source_option("Text like the training set's, but not in it."),
     ] = None,
     out_of_domain: Annotated[
         list[str] | None,
-        typer.Option(
-            "--out-of-domain",
-            "--reference",
-            metavar="SOURCE",
-            help="Other text, shuffled; in transcripts, adults only.",
+        options.source_option(
+            "Other text, shuffled; in transcripts, adults only.", "--out-of-domain", "--reference"
         ),
     ] = None,
     words: Annotated[

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -47,6 +48,9 @@ def earlier_files(folder: Path) -> list[Path]:
 
     A folder is refused if it holds no report, or if one of the report's files has been edited.
     """
+    above = next(filter(Path.exists, folder.absolute().parents), folder)
+    if not os.access(above, os.W_OK):  # the draft is made beside the folder
+        raise WugbenchError(f"{above} is read-only. Name a folder elsewhere with --out.")
     if not folder.exists() or not any(folder.iterdir()):
         return []
     try:
