@@ -1,11 +1,12 @@
 """Machine-CDI speed, each beside a plain script that does the same job.
 
-python -m benchmarks.vocabulary [growth] [key] [count] [match] [crp] [swaps]
+python -m benchmarks.vocabulary [growth] [generated] [key] [count] [match] [crp] [swaps]
 
 `swaps` is `match` with the swap search of the paper as well, which takes minutes.
 """
 
 import asyncio
+import json
 import random
 import re
 import statistics
@@ -67,8 +68,12 @@ def plain_growth(folder):
         if age := chat.ages()[0]:
             words = " ".join(chat.filter(participants="CHI").words()).lower().replace("-", " ")
             counts[int(age.in_months())].update(re.sub("[^a-z _]", "", words).split())
+    print_curve(counts)
+
+
+def print_curve(counts):
     totals = dict.fromkeys((word.name for word in load_word_list(export()).words), 0.0)
-    for month in (month for month in MONTHS if counts[month]):
+    for month in (month for month in MONTHS if counts.get(month)):
         weight = words_spoken(month) / counts[month].total()
         totals = {word: total + weight * counts[month][word] for word, total in totals.items()}
         print(month, sum(total > 60 for total in totals.values()) / len(totals))
@@ -78,6 +83,25 @@ def growth():
     for name in ("manchester", "childes-us"):
         report_command(f"growth {name}", time_wugbench("growth", corpus(name), "--cdi", export()))
         report_command("  a pylangacq script", in_new_process(plain_growth, corpus(name)))
+
+
+def plain_generated(path):
+    """One curve from generated text: `json.loads` and a Counter for each month."""
+    texts = defaultdict(list)
+    with Path(path).open() as file:
+        for row in map(json.loads, file):
+            texts[row["condition"], row["month"]].append(row["text"])
+    print_curve({month: Counter(" ".join(said).split()) for (_, month), said in texts.items()})
+
+
+def generated():
+    """`growth` on the 3.4 million words that one condition says."""
+    with tempfile.TemporaryDirectory() as folder:
+        run, said = Path(folder, "crp"), Path(folder, "said.jsonl")
+        time_wugbench("train", corpus("books-1"), "--model", "crp", "--run", run, cwd=folder)
+        time_wugbench("generate", run, "--scale", 1, "--out", said, cwd=folder)
+        report_command("growth, generated text", time_wugbench("growth", said, "--cdi", export()))
+        report_command("  a script", in_new_process(plain_generated, said))
 
 
 def key():
@@ -201,7 +225,14 @@ def crp():
     report("  a Python loop", timed(lambda: plain_crp(counts))[1])
 
 
-PARTS = {"growth": growth, "key": key, "count": count, "match": match, "crp": crp}
+PARTS = {
+    "growth": growth,
+    "generated": generated,
+    "key": key,
+    "count": count,
+    "match": match,
+    "crp": crp,
+}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

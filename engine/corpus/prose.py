@@ -1,5 +1,6 @@
 """Plain text and Markdown."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -29,6 +30,7 @@ _QUOTED_LINE = re.compile(r"\n[ \t]*>+")
 _HEADING_OR_UNDERLINE = re.compile(r"\s{0,19}+#|[ \t]*+[=-]{3,}+[ \t]*+\n")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _TAG = re.compile(r"</?(?:[a-z]+|h\d)(?: [a-z-]+=[^<>]*)? ?/?>")
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _OUTER_UNDERSCORE = re.compile(r"_(?:(?<![^\W_]_)|(?![^\W_]))")
 _UNSPOKEN = ("~~", "*", "`", "\u00ad", "\u200b", "\ufeff")
 
@@ -135,6 +137,8 @@ def _without_markup(raw: str) -> str:
         text = _LINK.sub(r"\1", text)
     if "<" in text:
         text = _TAG.sub(" ", text)
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "_" in text:
         text = _OUTER_UNDERSCORE.sub("", text)
     if "*" in text or "`" in text or "~" in text or not text.isascii():

@@ -26,6 +26,7 @@ _OTHER_COLUMNS = {
     "language": ("language",),
     "condition": ("condition",),
 }
+_ARRAY = re.compile(r"\s*\[")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _THOUSAND_LINES = re.compile(r"(?:.*+\n?){1,1000}+")
 
@@ -62,7 +63,8 @@ def sheet_drafts(
 
 def json_drafts(text: str, path: str, text_column: str, age_unit: str) -> Iterator[Draft]:
     """The first thousand lines say which fields there are."""
-    wanted, runs = _text_columns(text_column), _objects(text, path)
+    wanted = _text_columns(text_column)
+    runs = (_array if _ARRAY.match(text) else _objects)(text, path)
     first = next(runs, ([], []))
     chosen = _choose(chain.from_iterable(first[1]), wanted)
     if not chosen["text"]:
@@ -105,11 +107,27 @@ def _objects(text: str, path: str) -> Iterator[_Objects]:
         if (objects := _parsed(lines)) is None:
             faulty = (n for n, line in zip(numbers, lines, strict=True) if not _parsed([line]))
             raise WugbenchError(f"{path}, line {next(faulty, start)}: not one whole JSON object.")
-        keys = {key: column_key(key) for key in set().union(*objects)}
-        if list(keys) != list(keys.values()):
-            objects = [{keys[key]: value for key, value in one.items()} for one in objects]
         if objects:
-            yield numbers, objects
+            yield numbers, _with_column_keys(objects)
+
+
+def _array(text: str, path: str) -> Iterator[_Objects]:
+    """One array of objects, as pandas and R write it. Their places stand for line numbers."""
+    try:
+        objects = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", 1)
+        raise WugbenchError(f"{path}, line {line}: not valid JSON.") from error
+    if not all(isinstance(one, dict) for one in objects):
+        raise WugbenchError(f"{path}: its array holds other things than objects.")
+    yield list(range(1, len(objects) + 1)), _with_column_keys(objects)
+
+
+def _with_column_keys(objects: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    keys = {key: column_key(key) for key in set().union(*objects)}
+    if list(keys) == list(keys.values()):
+        return objects
+    return [{keys[key]: value for key, value in one.items()} for one in objects]
 
 
 def _parsed(lines: list[str]) -> list[dict[str, Any]] | None:

@@ -346,6 +346,13 @@ def test_json_with_a_list_of_words_and_a_missing_month():
     ]
 
 
+def test_a_json_array_reads_as_json_lines_do():
+    rows = [{"Text": "cats &amp; dogs, R&D&nbsp;too", "month": 24}, {"Text": "a cat", "month": 25}]
+    as_lines = parse("\n".join(map(json.dumps, rows)), "a.json", ReadOptions())
+    assert parse(json.dumps(rows, indent=2), "a.json", ReadOptions()) == as_lines
+    assert [d.utterances[0].text for d in as_lines] == ["cats & dogs, R&D too", "a cat"]
+
+
 def test_an_age_in_days_falls_in_its_own_month():
     table = "speaker,age_days,text\n" + "".join(f"CHI,{m * 30.4375},hi\n" for m in range(6, 99))
     voices = [d.voices["CHI"] for d in parse(table, "t.csv", ReadOptions())]

@@ -236,7 +236,10 @@ class CdiBrowser(Tab):
             self.view = replace(view, token_cursor=self.tokens.cursor)
         elif row:
             examples = review.tokens(review.queue(form=row.form)[:height])
-            parts += [plain(views.form_sentence(row)), *(_token_line(e, width) for e in examples)]
+            parts += [
+                plain(views.form_sentence(review, row)),
+                *(_token_line(e, width) for e in examples),
+            ]
             self.view = replace(view, at=row.form)
         self._detail.update(Text("\n").join(parts), layout=False)
         self.bench.remember(f"cdi {self.bench.corpus}", asdict(self.view))

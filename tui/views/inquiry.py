@@ -7,9 +7,7 @@ from rich.console import RenderableType
 
 from wugbench.engine.corpus.samples import Selection
 from wugbench.engine.pairs.table import PairTable
-from wugbench.engine.productivity.development import (
-    AGE_BAND_MONTHS,
-)
+from wugbench.engine.productivity.development import AGE_BAND_MONTHS
 from wugbench.engine.productivity.study import Study
 from wugbench.tui.views.plot import Plot
 from wugbench.tui.views.table import Table

@@ -115,8 +115,8 @@ def _methods(growth: Growth) -> list[str]:
     ]
     if lists.machine:
         paragraphs.append(
-            "Generated text was scored on a machine list of content words, matched one to one with "
-            "the human list by an optimal assignment in log10 frequency (mean absolute difference "
+            "Generated text was scored on a machine list, matched one to one with the human list "
+            "in log10 frequency (mean absolute difference "
             f"{lists.machine.mean_difference:.4f})."
         )
     return paragraphs

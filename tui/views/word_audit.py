@@ -56,7 +56,9 @@ def token_sentence(review: Review, row: TokenRow) -> str:
     return f"Adds {row.weight:,.1f} to {row.word}, {month_words(known)}{effect}.{notes}"
 
 
-def form_sentence(row: FormRow) -> str:
+def form_sentence(review: Review, row: FormRow) -> str:
+    if not any(month.counted_in for month in review.curve.coverage):
+        return "No month has enough speech to be scored, so no word has a month."
     if not row.said:
         return f"“{row.form}” matches nothing. n adds another form of {row.word}."
     effect = f"; without “{row.form}”, {month_words(row.month_without)}" * bool(row.shift)
