@@ -16,11 +16,12 @@ from safetensors.numpy import load_file
 
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs import gpus, launch, train, worker
-from wugbench.engine.jobs.folder import OtherJobError
+from wugbench.engine.jobs.folder import OtherJobError, Run, Spec
 from wugbench.engine.jobs.generate import TEXT, Generation, plan_generation, spread_amounts
 from wugbench.engine.jobs.reporter import Reporter
 from wugbench.engine.jobs.status import Placement, Status, observe, write_status
 from wugbench.engine.jobs.train import Training, model_file, plan_training
+from wugbench.engine.provenance import Provenance
 
 
 @pytest.fixture(autouse=True)
@@ -93,6 +94,18 @@ def test_a_job_queues_for_its_gpu_and_can_be_stopped_or_killed_there(cards):
         launch.start(run)
     assert launch.finish(run).result["updates"] == 1
     assert "Took GPU GPU-000" in run.log_tail()
+
+
+def test_the_jobs_of_a_killed_experiment_can_still_be_stopped(cards):
+    cards(0)
+    experiment = Run.create(Path("e"), Spec("experiment", {}, Provenance()))
+    child = planned("e/models/lstm", "lstm")
+    with gpus.free_gpu(refuse_to_wait):
+        launch.start(child, Placement(threads=1))
+        launch.stop(experiment)
+        assert launch.wait(child, timeout=10).state == "stopped"
+    with pytest.raises(WugbenchError, match="is not running"):
+        launch.stop(experiment)
 
 
 def test_a_worker_whose_folder_is_deleted_ends(cards):

@@ -1,4 +1,5 @@
 import json
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -59,6 +60,16 @@ def test_generation_is_seeded_and_matches_the_childs_amounts_and_lengths(shell, 
     assert first == same != other
     # A child says 120,708 words in month 24, and the last utterance is cut to fit.
     assert Counter(len(line.split()) for line in first.splitlines()) == {3: 4023, 2: 1}
+
+
+def test_text_stored_in_format_1_is_not_said_twice_and_can_be_said_again(shell):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1/run", "run")
+    (stored,) = Path("run/outputs").glob("*/outputs/text.jsonl")
+    said = stored.read_text()
+    stored.unlink()
+    shell("generate", "run", "--words", 200, "--months", 24, "--seed", 1, "--device", "cpu")
+    assert len(list(Path("run/outputs").iterdir())) == 1
+    assert stored.read_text() == said
 
 
 def test_training_text_leaves_out_excluded_files_and_other_speakers(shell, chat):
