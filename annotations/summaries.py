@@ -25,10 +25,6 @@ class CorpusSummary:
     sha256: str
     notes: tuple[str, ...]
 
-    @property
-    def reviewed(self) -> int:
-        return sum(self.statuses.values())
-
 
 def summarise(workspace: Workspace, name: str, rule: str | None = None) -> CorpusSummary:
     with workspace.db.reading():

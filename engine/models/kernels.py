@@ -99,4 +99,5 @@ def cell(
 ) -> None:
     """As `decoders.cell`."""
     nodes, size = cells.shape
+    kinds, parents = kinds.contiguous(), parents.contiguous()  # the kernel knows no strides
     _cell_kernel[(nodes,)](gates, offsets, kinds, old_cells, parents, cells, states, size)

@@ -1,15 +1,13 @@
 """Documents to candidates: every determiner, and the pair that it makes, if any."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import cache
 from math import prod
 from typing import NamedTuple
 
 from wugbench.engine.corpus.model import UNINTELLIGIBLE, Document
 from wugbench.engine.corpus.words import sentence_spans
-from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs import mor, verbs
 from wugbench.engine.pairs.model import Candidate, Kind
 from wugbench.engine.pairs.phrases import (
@@ -22,8 +20,6 @@ from wugbench.engine.pairs.phrases import (
 from wugbench.engine.pairs.rules import NUMBERS, Rule, spelling
 from wugbench.engine.pairs.tagging import BUILT_IN, MOR, load_tagger, unshouted
 from wugbench.engine.pairs.tokens import Span, Tagged, forms, token_spans
-
-__all__ = ["BUILT_IN", "FOREIGN", "MOR", "NO_MOR", "extract", "prepare", "settle"]
 
 FOREIGN = "utterances in another language were skipped"
 NO_MOR = "utterances with no %mor tier were skipped"
@@ -76,45 +72,8 @@ class _Stretch(NamedTuple):
         return self.candidate(spans[at], member, noun, (start, end), _KINDS[phrase], confidence)
 
 
-def prepare(tagger: str, rule: Rule) -> str:
-    """Check and load a tagger before workers are forked. Returns its name and version."""
-    if tagger == MOR:
-        return MOR
-    if tagger == BUILT_IN and not rule.english:
-        raise WugbenchError(
-            f"The rule {rule.name} is not for English, the built-in tagger's one language. "
-            "Give --tagger mor, or --tagger with a spaCy pipeline for its language."
-        )
-    loaded = load_tagger(tagger)
-    if rule.suffixes:
-        if not loaded.english:
-            raise WugbenchError(f"The rule {rule.name} needs an English tagger, unlike {tagger}.")
-        verbs.load_lemmas()
-    return loaded.description
-
-
-def settle(
-    rule: Rule,
-    tagger: str,
-    survey: Callable[[Callable[[list[Document]], set[str]]], Iterable[set[str]]],
-) -> Rule:
-    """The rule with what it needs to know of the whole corpus. `survey` is a Reader's `map`.
-
-    Under %mor, a verb is irregular if the corpus marks it so anywhere. No other rule reads here.
-    """
-    if tagger != MOR or not rule.regular_only:
-        return rule
-
-    def irregular(documents: list[Document]) -> set[str]:
-        tiers = (u.mor for document in documents for u in document.utterances if not u.foreign)
-        return mor.irregular_verbs(" ".join(tiers))
-
-    return replace(rule, irregular=frozenset().union(*survey(irregular)))
-
-
 def extract(documents: Sequence[Document], tagger: str, rule: Rule) -> list[list[Candidate]]:
     """Each document's candidates, in text order. What was skipped goes to its `notes`."""
-    prepare(tagger, rule)
     english = rule.english if tagger == MOR else load_tagger(tagger).english
     stretches = list(_stretches(documents, rule, english=english, by_mor=tagger == MOR))
     results: list[list[Candidate]] = [[] for _ in documents]

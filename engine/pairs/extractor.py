@@ -1,14 +1,17 @@
 """One tagger and one rule, made ready for one corpus."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from wugbench.engine.corpus.model import Document
 from wugbench.engine.corpus.notes import some
 from wugbench.engine.errors import WugbenchError
-from wugbench.engine.pairs.extraction import BUILT_IN, MOR, extract, prepare, settle
+from wugbench.engine.pairs import mor, verbs
+from wugbench.engine.pairs.extraction import extract
 from wugbench.engine.pairs.model import Candidate
 from wugbench.engine.pairs.rules import Rule
+from wugbench.engine.pairs.tagging import BUILT_IN, MOR, load_tagger
 
 Survey = Callable[[Callable[[list[Document]], Any]], Iterable[Any]]
 
@@ -18,8 +21,11 @@ class Extractor:
 
     def __init__(self, tagger: str | None, rule: Rule, survey: Survey) -> None:
         self.tagger = tagger or BUILT_IN
-        self.version = prepare(self.tagger, rule)
-        self.rule = settle(rule, self.tagger, survey)
+        self.version = MOR if self.tagger == MOR else _loaded(self.tagger, rule)
+        self.rule = rule
+        if self.tagger == MOR and rule.regular_only:
+            # Under %mor, a verb is irregular if the corpus marks it so anywhere.
+            self.rule = replace(rule, irregular=frozenset().union(*survey(_irregular_verbs)))
 
     def __call__(self, documents: list[Document]) -> list[list[Candidate]]:
         return extract(documents, self.tagger, self.rule)
@@ -37,3 +43,23 @@ class Extractor:
         return WugbenchError(
             f"{names}: no English here. For another language, give --tagger and --rule."
         )
+
+
+def _loaded(tagger: str, rule: Rule) -> str:
+    """Load a tagger, check that it suits the rule, and give its name and version."""
+    if tagger == BUILT_IN and not rule.english:
+        raise WugbenchError(
+            f"The rule {rule.name} is not for English, the built-in tagger's one language. "
+            "Give --tagger mor, or --tagger with a spaCy pipeline for its language."
+        )
+    loaded = load_tagger(tagger)
+    if rule.suffixes:
+        if not loaded.english:
+            raise WugbenchError(f"The rule {rule.name} needs an English tagger, unlike {tagger}.")
+        verbs.load_lemmas()
+    return loaded.description
+
+
+def _irregular_verbs(documents: list[Document]) -> set[str]:
+    tiers = (u.mor for document in documents for u in document.utterances if not u.foreign)
+    return mor.irregular_verbs(" ".join(tiers))

@@ -128,15 +128,6 @@ def equal_size(training_tokens: int, lengths: Mapping[str, int], words: int | No
     return words or min(training_tokens, lengths[shortest])
 
 
-def lexical_rates(
-    training: Mapping[str, int], texts: Mapping[str, Sequence[str]], words: int | None = None
-) -> dict[str, LexicalRates]:
-    """The rates of several streams of cleaned words, all cut to the same size."""
-    lengths = {name: len(text) for name, text in texts.items()}
-    size = equal_size(sum(training.values()), lengths, words)
-    return {name: measure(training, Counter(text[:size])) for name, text in texts.items()}
-
-
 def save_rates(path: Path, rates: Mapping[str, LexicalRates]) -> None:
     texts = {name: asdict(one) for name, one in rates.items()}
     with replacing(path) as temporary:

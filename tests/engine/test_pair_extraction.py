@@ -10,11 +10,12 @@ from wugbench.engine.corpus.model import Document, Utterance, Voice
 from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs import extraction
-from wugbench.engine.pairs.extraction import BUILT_IN, MOR, extract, prepare, settle
+from wugbench.engine.pairs.extraction import extract
+from wugbench.engine.pairs.extractor import Extractor
 from wugbench.engine.pairs.loading import import_spacy
 from wugbench.engine.pairs.network import PIPELINE
 from wugbench.engine.pairs.rules import Rule, load_rule
-from wugbench.engine.pairs.tagging import tag_words
+from wugbench.engine.pairs.tagging import BUILT_IN, MOR, tag_words
 
 THE_A, ED_ING, REGULAR = map(load_rule, ("the-a", "ed-ing", "ed-ing-regular"))
 THIS_THAT = Rule("this-that", ("this", "that"), (("this",), ("that",)))
@@ -207,7 +208,7 @@ def test_ed_and_ing_from_mor(mor):
 
 def test_under_mor_a_verb_is_irregular_if_the_corpus_marks_it_anywhere():
     elsewhere = document("dove .", mor="v|dive&PAST .")
-    rule = settle(REGULAR, MOR, lambda work: [work([elsewhere])])
+    rule = Extractor(MOR, REGULAR, lambda work: [work([elsewhere])]).rule
     mor = "part|dive-PROG part|swim-PROG ."
     assert pairs("diving swimming .", MOR, rule, mor=mor) == "ing+swim"
 
@@ -230,16 +231,16 @@ def test_penn_tags_for_any_words():
 )
 def test_a_tagger_that_cannot_serve_is_refused(tagger, rule, cause):
     with pytest.raises(WugbenchError, match=cause):
-        prepare(tagger, rule)
+        Extractor(tagger, rule, None)
 
 
 def test_spacy_loads_late_and_torch_not_at_all():
     script = """
 import sys
-from wugbench.engine.pairs import extraction, rules
-extraction.prepare("mor", rules.load_rule())
+from wugbench.engine.pairs import extractor, rules
+extractor.Extractor("mor", rules.load_rule(), None)
 assert "spacy" not in sys.modules
-extraction.prepare("built-in", rules.load_rule())
+extractor.Extractor("built-in", rules.load_rule(), None)
 assert "spacy" in sys.modules and "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -282,13 +282,13 @@ def test_lexical_rates_by_hand():
 
 
 def test_texts_are_cut_to_one_size_and_never_repeated(tmp_path):
-    texts = {"short": ["dog", "cat"], "long": ["dog", "dog", "cow"]}
-    rates = lexicon.lexical_rates({"dog": 9}, texts)
-    assert [(r.tokens, r.oov) for r in rates.values()] == [(2, 0.5), (2, 0)]
+    lengths = {"short": 2, "long": 3}
+    assert (lexicon.equal_size(9, lengths), lexicon.equal_size(1, lengths)) == (2, 1)
+    rates = {"short": lexicon.measure({"dog": 9}, {"dog": 1, "cat": 1})}
     lexicon.save_rates(tmp_path / "rates.json", rates)
     assert lexicon.load_rates(tmp_path / "rates.json") == rates
     with pytest.raises(WugbenchError, match="short has only 2 words"):
-        lexicon.lexical_rates({"dog": 9}, texts, 3)
+        lexicon.equal_size(9, lengths, 3)
 
 
 def test_manchester_gives_the_reference_figures(real_data):

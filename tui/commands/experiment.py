@@ -14,12 +14,8 @@ from wugbench.engine.jobs.registry import Registry
 from wugbench.engine.jobs.results import load_results
 from wugbench.engine.parallel import cores
 from wugbench.tui.commands import launching, options, output
+from wugbench.tui.commands.options import source_option
 from wugbench.tui.views import experiment as views
-
-
-def _source(text: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(metavar="SOURCE", help=text)
-    return option
 
 
 def experiment(
@@ -30,10 +26,14 @@ def experiment(
             help="An experiment file; or paper, fast or quick; or a finished experiment's folder.",
         ),
     ],
-    corpus: Annotated[list[str] | None, _source("The training text.")] = None,
-    children: Annotated[list[str] | None, _source("Transcripts to compare with.")] = None,
-    reference: Annotated[list[str] | None, _source("Adult speech. Default: built in.")] = None,
-    like: Annotated[list[str] | None, _source("Children whose utterance lengths to copy.")] = None,
+    corpus: Annotated[list[str] | None, source_option("The training text.")] = None,
+    children: Annotated[list[str] | None, source_option("Transcripts to compare with.")] = None,
+    reference: Annotated[
+        list[str] | None, source_option("Adult speech. Default: built in.")
+    ] = None,
+    like: Annotated[
+        list[str] | None, source_option("Children whose utterance lengths to copy.")
+    ] = None,
     cdi: Annotated[
         str | None, typer.Option(metavar="FILE", help="A Wordbank export or a word list.")
     ] = None,

@@ -111,11 +111,11 @@ def generate(
     ] = None,
     like: Annotated[
         list[str] | None,
-        typer.Option(metavar="SOURCE", help="Copy these children's utterance lengths."),
+        options.source_option("Copy these children's utterance lengths."),
     ] = None,
     prompts: Annotated[
         list[str] | None,
-        typer.Option(metavar="SOURCE", help="Prompt with three words of text it has not read."),
+        options.source_option("Prompt with three words of text it has not read."),
     ] = None,
     machine_list: Annotated[
         Path | None,
