@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from wugbench.engine.corpus.model import UNINTELLIGIBLE, Document, Voice
 from wugbench.engine.corpus.samples import Selection, group
 from wugbench.engine.corpus.words import words
 
-_words = lru_cache(maxsize=2**16)(words)  # a word with its comma recurs in every document
+_BETWEEN_WORDS = (", ", ". ", *'"“”;!?')
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,11 @@ def speaker_words(document: Document) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = {}
     for code in document.voices:
         found = counts[code] = Counter[str]()
-        for chunk, times in Counter(" ".join(texts[code]).lower().split()).items():
-            for word in (chunk,) if chunk.isalpha() and chunk != UNINTELLIGIBLE else _words(chunk):
+        text = " ".join([*texts[code], ""]).lower()
+        for mark in _BETWEEN_WORDS:
+            text = text.replace(mark, " ")
+        for chunk, times in Counter(text.split()).items():
+            for word in (chunk,) if chunk.isalpha() and chunk != UNINTELLIGIBLE else words(chunk):
                 found[word] = found.get(word, 0) + times
     return counts
 
