@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from wugbench.annotations.anchors import Anchor, Lines
 from wugbench.annotations.database import Database, position, span
-from wugbench.engine.corpus.model import Document, Utterance, Voice
+from wugbench.engine.corpus.model import Document, Utterances, Voice
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.parallel import parallel_map
 from wugbench.engine.progress import Progress, silent
@@ -123,7 +123,7 @@ class Corpus:
             )
             if len(rows) < part.utterances:
                 self.check_current()
-            utterances = [Utterance(codes[v], t, raw, mor, bool(f)) for v, t, raw, mor, f in rows]
+            utterances = Utterances.of((codes[v], t, r, m, bool(f)) for v, t, r, m, f in rows)
             yield Document(part.path, voices[number], utterances, tuple(part.languages.split()))
             progress(number + 1, len(self._parts))
 

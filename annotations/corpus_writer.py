@@ -3,13 +3,14 @@
 import hashlib
 import json
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from wugbench.annotations.cdi_corpus import TokenWriter
 from wugbench.annotations.database import Database, now, span
 from wugbench.engine.corpus.counting import counted_voices
-from wugbench.engine.corpus.model import Document, Voice
+from wugbench.engine.corpus.model import Document, Utterances, Voice
 from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.vocabulary.tokens import Tokens, encode
 
@@ -18,20 +19,15 @@ class DocumentRows(NamedTuple):
     path: str
     languages: str
     voices: list[Voice]
-    utterances: list[tuple[int, str, str | None, str, bool]]
+    utterances: Utterances
 
 
 def rows_of(documents: list[Document]) -> tuple[list[DocumentRows], Tokens]:
     """The part of the work that a worker can do."""
-    batch = []
-    for document in documents:
-        index = {code: number for number, code in enumerate(document.voices)}
-        utterances = [
-            (index[code], raw, None if text == raw else text, mor, foreign)
-            for code, text, raw, mor, foreign in document.utterances
-        ]
-        languages = " ".join(document.languages)
-        batch.append(DocumentRows(document.path, languages, counted_voices(document), utterances))
+    batch = [
+        DocumentRows(d.path, " ".join(d.languages), counted_voices(d), d.utterances)
+        for d in documents
+    ]
     return batch, encode(documents)
 
 
@@ -67,9 +63,17 @@ class CorpusWriter:
                 "INSERT INTO voice_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [(n, self._document, *voice[1:]) for n, voice in enumerate(voices, self._voice)],
             )
+            numbers = {voice.speaker: n for n, voice in enumerate(voices, self._voice)}
             self._db.each(
-                f"INSERT INTO utterance_rows VALUES (?, ? + {self._voice}, ?, ?, ?, ?)",
-                [(n, *row) for n, row in enumerate(utterances, self._utterance)],
+                "INSERT INTO utterance_rows VALUES (?1, ?2, ?3, nullif(?4, ?3), ?5, ?6)",
+                zip(
+                    count(self._utterance),
+                    map(numbers.get, utterances.speakers),
+                    utterances.raws,
+                    utterances.texts,
+                    utterances.mors,
+                    map(int, utterances.foreign),  # sqlite3 looks for an adapter for each bool
+                ),
             )
             self._document += 1
             self._voice += len(voices)

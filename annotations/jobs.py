@@ -11,7 +11,7 @@ from pathlib import Path
 from wugbench.annotations.cdi_rules import rules_of
 from wugbench.annotations.corpora import Corpus
 from wugbench.annotations.sources import Result, Sources
-from wugbench.engine.corpus.model import Document, Voice
+from wugbench.engine.corpus.model import Document, Utterances, Voice
 from wugbench.engine.corpus.samples import Selection, select
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.jobs import text
@@ -59,7 +59,7 @@ def _without(
 ) -> Result:
     for document in documents if left_out else ():
         gone = {code for code, voice in document.voices.items() if voice in left_out}
-        document.utterances = [u for u in document.utterances if u.speaker not in gone]
+        document.utterances = Utterances.of(u for u in document.utterances if u.speaker not in gone)
     return work(documents)
 
 

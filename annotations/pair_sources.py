@@ -99,7 +99,9 @@ def _extracted(
         results = []
         for document, candidates in zip(documents, extractor(documents), strict=True):
             kept = [c for c in candidates if c.kind in options.kinds]
-            pairs = [(document.utterances[c.utterance].speaker, c.determiner, c.noun) for c in kept]
+            pairs = [
+                (document.utterances.speakers[c.utterance], c.determiner, c.noun) for c in kept
+            ]
             found = [] if lines is None else found_in(document, kept)
             results.append((extractor.can_read(document), counted_voices(document), pairs, found))
         return results

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from wugbench.engine.corpus.ages import age_between, parse_age
-from wugbench.engine.corpus.model import Document, Draft, utterance_of
+from wugbench.engine.corpus.model import Document, Draft, Utterances
 from wugbench.engine.corpus.speakers import Speaker, voices_of
 from wugbench.engine.corpus.speech import Unparsable, clean_tiers, parsed
 from wugbench.engine.errors import WugbenchError
@@ -15,7 +15,7 @@ _CONTINUATION = re.compile(r"\n(?![*%@])\s*")
 # Empty lines and indentation. After a tab, a mark that opens no tier continues the line above.
 _INDENT = r"[^\S\n]++(?=[*%]\w+:\s|@[A-Z][\w ]*(?::|$)|\Z)"
 _BEFORE_TIER = re.compile(rf"\n(?=\s)(?:\s*\n(?:{_INDENT})?|{_INDENT})", re.MULTILINE)
-_TURN = re.compile(r"\n\*([^:\s]+) ?:[ \t]*(.*)(?:\n%(?!mor:).*)*(?:\n%mor:[ \t]*(.*))?")
+_TURN = re.compile(r"\n\*([^:\s]+) ?:[ \t]*(.*+)(?:\n%(?!mor:).*+)*+(?:\n%mor:(.*+)(?:\n%.*+)*+)?")
 _END = re.compile(r"\n@End\b.*(?:\n@.*){0,9}?(?=\n@Begin\b)")
 _HEADER = re.compile(r"\n(@[^:\n]+):[ \t]*(.*)")
 _LANGUAGE = re.compile(r"\[- *([\w-]+)\]")
@@ -44,23 +44,21 @@ def _named(text: str, path: str) -> Document:
 
 
 def _document(text: str, path: str) -> Document:
-    turns = _TURN.findall(text)
-    codes, tiers, mors = zip(*turns, strict=True)
-    tiers = tuple(map(str.strip, tiers))
-    speakers, languages = _read_headers(text)
+    parts = _TURN.split(text)
+    codes, tiers = parts[1::4], list(map(str.strip, parts[2::4]))
+    mors = [mor.strip() if mor else "" for mor in parts[3::4]]
+    between = "".join(parts[::4])
+    speakers, languages = _read_headers(between)
     for code in dict.fromkeys(codes):
         speakers.setdefault(code, Speaker(code))
     usual = bool(languages) and languages[0] not in _ENGLISH
     foreign = [usual] * len(tiers)
     if "[-" in text:
         foreign = [_foreign(tier, usual) for tier in tiers]
-    fields = zip(codes, clean_tiers(tiers), tiers, map(str.strip, mors), foreign, strict=True)
-    utterances = list(map(utterance_of, fields))
     voices, notes = voices_of(path, list(speakers.values()))
-    notes += ["speaker lines without a code and colon were skipped"] * (
-        text.count("\n*") - len(turns)
-    )
-    return Document(path, voices, utterances, languages, notes)
+    notes += ["speaker lines without a code and colon were skipped"] * between.count("\n*")
+    spoken = Utterances(codes, clean_tiers(tiers), tiers, mors, foreign)
+    return Document(path, voices, spoken, languages, notes)
 
 
 def _foreign(tier: str, otherwise: bool) -> bool:

@@ -23,8 +23,8 @@ class WordCount:
 def speaker_words(document: Document) -> dict[str, Counter[str]]:
     """Each speaker's words. Splitting at spaces first leaves the word pattern only the types."""
     texts = defaultdict(list)
-    for utterance in document.utterances:
-        texts[utterance.speaker].append(utterance.text)
+    for speaker, said in zip(document.utterances.speakers, document.utterances.texts, strict=True):
+        texts[speaker].append(said)
     counts: dict[str, Counter[str]] = {}
     for code in document.voices:
         found = counts[code] = Counter[str]()

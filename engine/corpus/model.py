@@ -1,9 +1,9 @@
 """What every reader produces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 TARGET_CHILD = "Target_Child"
 CHILD_ROLES = frozenset(
@@ -28,8 +28,41 @@ class Utterance(NamedTuple):
     foreign: bool = False
 
 
-utterance_of = partial(tuple.__new__, Utterance)
-"""An Utterance from all five fields, in a third of the constructor's time."""
+_utterance = partial(tuple.__new__, Utterance)  # a third of the constructor's time
+
+
+@dataclass(slots=True)
+class Utterances(Sequence[Utterance]):
+    """Utterances as one list for each field, since most work needs only one or two of them."""
+
+    speakers: list[str]
+    texts: list[str]
+    raws: list[str]
+    mors: list[str]
+    foreign: list[bool]
+
+    @classmethod
+    def of(cls, rows: Iterable[Sequence[Any]]) -> "Utterances":
+        return cls(*map(list, list(zip(*rows, strict=True)) or [()] * 5))
+
+    @classmethod
+    def of_text(cls, texts: list[str], raws: list[str] | None = None) -> "Utterances":
+        blank = [""] * len(texts)
+        return cls(blank, texts, raws or texts, blank, [False] * len(texts))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __iter__(self) -> Iterator[Utterance]:
+        columns = (self.speakers, self.texts, self.raws, self.mors, self.foreign)
+        return map(_utterance, zip(*columns, strict=True))
+
+    def __getitem__(self, at: int | slice) -> Any:
+        if isinstance(at, slice):
+            return list(self)[at]
+        return _utterance(
+            (self.speakers[at], self.texts[at], self.raws[at], self.mors[at], self.foreign[at])
+        )
 
 
 class Voice(NamedTuple):
@@ -74,7 +107,7 @@ class Document:
 
     path: str
     voices: dict[str, Voice]
-    utterances: list[Utterance]
+    utterances: Utterances
     languages: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 

@@ -4,9 +4,8 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import repeat
 
-from wugbench.engine.corpus.model import Document, Draft, Voice, utterance_of
+from wugbench.engine.corpus.model import Document, Draft, Utterances, Voice
 from wugbench.engine.corpus.words import COLOUR_CODE, single_spaced
 from wugbench.engine.errors import WugbenchError
 
@@ -73,8 +72,7 @@ def _document(voice: Voice, pieces: list[str]) -> Document:
     else:
         raws = list(map(single_spaced, pieces))
         texts = list(map(_without_markup, raws))
-    fields = zip(repeat(""), texts, raws, repeat(""), repeat(False))
-    return Document(voice.path, {"": voice}, list(map(utterance_of, fields)))
+    return Document(voice.path, {"": voice}, Utterances.of_text(texts, raws))
 
 
 def _is_bare(text: str) -> bool:

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, compress, count, groupby, pairwise, repeat, starmap
+from itertools import chain, compress, count, groupby, pairwise, starmap
 from operator import itemgetter, ne
 from typing import NamedTuple
 
 from wugbench.engine.corpus.ages import DAYS_PER_CALENDAR_MONTH, parse_age
-from wugbench.engine.corpus.model import Document, Draft, Voice, utterance_of
+from wugbench.engine.corpus.model import Document, Draft, Utterances, Voice
 from wugbench.engine.corpus.prose import drafts_of
 from wugbench.engine.corpus.sheets import column_key, is_missing
 from wugbench.engine.corpus.speakers import Speaker, voices_of
@@ -167,8 +167,14 @@ def _transcript(
         speakers.setdefault(code, speaker)
         foreign[one] = bool(language) and not language.lower().startswith("en")
     raws = list(map(single_spaced, texts))
-    fields = zip(map(codes.get, who), clean_glosses(raws), raws, repeat(""), map(foreign.get, who))
+    spoken = Utterances(
+        [codes[one] for one in who],
+        clean_glosses(raws),
+        raws,
+        [""] * len(raws),
+        [foreign[one] for one in who],
+    )
     voices, notes = voices_of(path, list(speakers.values()))
     # An export of adults' speech alone still says whose recording it is.
     voices = {c: v._replace(child=child, child_age_months=age) for c, v in voices.items()}
-    return Document(path, voices, list(map(utterance_of, fields)), notes=notes)
+    return Document(path, voices, spoken, notes=notes)

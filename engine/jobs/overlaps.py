@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from wugbench.engine.corpus.ages import whole_months
-from wugbench.engine.corpus.model import TARGET_CHILD, Document, Utterance, Voice
+from wugbench.engine.corpus.model import TARGET_CHILD, Document, Utterances, Voice
 from wugbench.engine.corpus.samples import Selection, group
 from wugbench.engine.pairs.extraction import extract
 from wugbench.engine.pairs.rules import load_rule
@@ -60,7 +60,7 @@ def text_overlap(condition: str, month: int, utterances: list[str]) -> list[Mont
     builder, pairs = TableBuilder(rule.members), []
     for start in range(0, len(utterances), _UTTERANCES_AT_ONCE):
         lines = utterances[start : start + _UTTERANCES_AT_ONCE]
-        said = [Utterance("", line, line) for line in lines]
+        said = Utterances.of_text(lines)
         (found,) = extract([Document(condition, {"": voice}, said)], BUILT_IN, rule)
         pairs += [("", one.determiner, one.noun) for one in found if one.kind == "pair"]
     builder.add([voice], pairs)

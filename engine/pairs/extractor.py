@@ -32,8 +32,8 @@ class Extractor:
 
     def can_read(self, document: Document) -> bool:
         if self.tagger == MOR:
-            return any(utterance.mor for utterance in document.utterances)
-        return self.tagger != BUILT_IN or not all(u.foreign for u in document.utterances)
+            return any(document.utterances.mors)
+        return self.tagger != BUILT_IN or not all(document.utterances.foreign)
 
     def refusal(self, sources: Iterable[str]) -> WugbenchError:
         """The error for a corpus of which it can read nothing."""

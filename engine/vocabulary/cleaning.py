@@ -7,6 +7,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Container, Sequence
+from itertools import compress
 
 from wugbench.engine.corpus.model import Document
 from wugbench.engine.corpus.words import sentence_spans
@@ -101,7 +102,9 @@ def cleaned_lines(document: Document, speakers: Container[str] | None = None) ->
 
     Compounds fall into their parts, since a model has no `_`. Empty lines are dropped.
     """
-    texts = [u.text for u in document.utterances if speakers is None or u.speaker in speakers]
+    texts = document.utterances.texts
+    if speakers is not None:
+        texts = list(compress(texts, map(speakers.__contains__, document.utterances.speakers)))
     if document.is_transcript:
         lines = _tidy(clean_block(texts, transcript=True).replace(b"_", b" "))
     else:

@@ -62,7 +62,7 @@ class CorpusCounts:
 def count_spellings(documents: Iterable[Document]) -> dict[str, int]:
     texts = []
     for document in documents:
-        text = " ".join([utterance.text for utterance in document.utterances])
+        text = " ".join(document.utterances.texts)
         if document.is_transcript:
             text = f" {text} ".replace("_", " ").replace("@l ", " ").replace(UNINTELLIGIBLE, "")
         texts.append(spellings(text))

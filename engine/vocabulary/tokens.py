@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from wugbench.engine.vocabulary.cleaning import clean_block
 Ints = NDArray[np.int32]
 Places = NDArray[np.signedinteger[Any]]
 _END = b"|"
-_SPEAKER, _TEXT = attrgetter("speaker"), attrgetter("text")
 
 
 def ranges(starts: Places, sizes: Places) -> Places:
@@ -119,8 +117,8 @@ def encode(documents: Iterable[Document], *, split_compounds: bool = False) -> T
         number_of = {code: len(voices) + place for place, code in enumerate(document.voices)}
         voices += document.voices.values()
         if document.utterances:
-            run_voice += map(number_of.__getitem__, map(_SPEAKER, document.utterances))
-            texts = list(map(_TEXT, document.utterances))
+            run_voice += map(number_of.__getitem__, document.utterances.speakers)
+            texts = document.utterances.texts
             block = clean_block(texts, transcript=document.is_transcript).replace(b"\n", _END)
             words = ((block.replace(b"_", b" ") if split_compounds else block) + _END).split()
             pieces.append(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from wugbench.engine.corpus import decoding, prose, reading
 from wugbench.engine.corpus.ages import age_between, parse_age
 from wugbench.engine.corpus.counting import speaker_words
-from wugbench.engine.corpus.model import Document, Utterance, Voice
+from wugbench.engine.corpus.model import Document, Utterances, Voice
 from wugbench.engine.corpus.reading import Reader, ReadOptions, drafts
 from wugbench.engine.corpus.samples import Selection, group, grouping_notes
 from wugbench.engine.corpus.speech import clean_tiers, parse_lines
@@ -153,7 +153,7 @@ def test_words_in_any_script():
 
 @given(st.text("abX'’-_.,1 é@x", max_size=60))
 def test_counting_by_type_equals_counting_by_token(text):
-    document = Document("a", {"": Voice("a")}, [Utterance("", text, text)])
+    document = Document("a", {"": Voice("a")}, Utterances.of_text([text]))
     assert speaker_words(document)[""] == Counter(words(text))
     assert "".join(text[start:end] for start, end in sentence_spans(text)) == text
 

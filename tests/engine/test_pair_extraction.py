@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wugbench.engine.corpus.model import Document, Utterance, Voice
+from wugbench.engine.corpus.model import Document, Utterance, Utterances, Voice
 from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs import extraction
@@ -25,7 +25,7 @@ BY_TAGS = str(PIPELINE)  # the same weights, used like anyone else's spaCy pipel
 
 def document(*texts, mor="", foreign=False):
     speaker = "CHI" if mor else ""
-    utterances = [Utterance(speaker, text, text, mor, foreign) for text in texts]
+    utterances = Utterances.of((speaker, text, text, mor, foreign) for text in texts)
     return Document("made-up", {speaker: Voice("made-up", speaker)}, utterances)
 
 
@@ -158,7 +158,8 @@ def test_mor_in_every_style(text, mor, expected):
 
 def test_mor_that_is_missing_or_does_not_match_is_reported():
     transcript = document("get the red cup .", mor="v|get det|the .")
-    transcript.utterances.append(Utterance("CHI", "a cup .", "a cup ."))
+    plain = Utterance("CHI", "a cup .", "a cup .")
+    transcript.utterances = Utterances.of([*transcript.utterances, plain])
     assert [c.kind for c in extract([transcript], MOR, THE_A)[0]] == ["none"]
     assert sorted(transcript.notes) == [extraction.NO_MOR, extraction.MISALIGNED]
 
