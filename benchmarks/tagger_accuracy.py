@@ -13,11 +13,11 @@ import numpy as np
 
 from benchmarks.common import corpus
 from benchmarks.noun_chunks import PEER, chunk_pairs
-from wugbench.engine.corpus.model import TARGET_CHILD, Document, Utterance, Voice
-from wugbench.engine.pairs.extraction import BUILT_IN, extract
+from wugbench.engine.corpus.model import TARGET_CHILD, Document, Utterances, Voice
+from wugbench.engine.pairs.extraction import extract
 from wugbench.engine.pairs.phrases import ARTICLES, Phrase
 from wugbench.engine.pairs.rules import load_rule
-from wugbench.engine.pairs.tagging import tag_words
+from wugbench.engine.pairs.tagging import BUILT_IN, tag_words
 from wugbench.engine.pairs.tokens import is_word
 from wugbench.engine.pairs.treebanks import Split, Tree, gold
 from wugbench.engine.vocabulary.cleaning import clean
@@ -105,7 +105,7 @@ def score(items: list[Item], tagger: str) -> Score:
         pairs = enumerate(chunk_pairs(item.text for item in items))
         answers = {(n, start): (noun, 1.0) for n, found in pairs for start, _, noun in found}
     else:
-        utterances = [Utterance("", item.text, item.text) for item in items]
+        utterances = Utterances.of_text([item.text for item in items])
         (candidates,) = extract([Document("", {"": Voice("")}, utterances)], tagger, load_rule())
         answers = {
             (c.utterance, c.start): (c.noun if c.kind == "pair" else None, c.confidence)

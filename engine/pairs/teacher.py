@@ -1,7 +1,7 @@
 """Training text for the built-in tagger: stretches of books, labelled by a stronger pipeline."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,11 @@ class Sentence(NamedTuple):
     spans: list[Span]
     tokens: list[str]
 
+    @classmethod
+    def of(cls, text: str) -> "Sentence":
+        spans = token_spans(text)
+        return cls(text, spans, forms(text, spans))
+
     def stretch(self, at: int) -> str:
         """The words around token `at`, carried on to a natural break if one is near."""
         first = 0 if at <= _BEFORE + _SLACK else at - _BEFORE
@@ -36,6 +41,14 @@ class Sentence(NamedTuple):
         return f"{CUT if first else ''}{text}{'' if whole else CUT}"
 
 
+class Article(NamedTuple):
+    """Token `at` of a sentence. Articles of one `kind` would teach the same thing."""
+
+    sentence: Sentence
+    at: int
+    kind: Hashable
+
+
 def book_sentences(books: Path, share: float, seed: int) -> Iterator[Sentence]:
     """The sentences of a random share of the paragraphs, which stand one on a line."""
     chance = random.Random(seed)
@@ -44,34 +57,45 @@ def book_sentences(books: Path, share: float, seed: int) -> Iterator[Sentence]:
             if chance.random() < share:
                 paragraph = line.replace("_", "").replace('"', "")
                 for start, end in sentence_spans(paragraph):
-                    text = paragraph[start:end]
-                    spans = token_spans(text)
-                    yield Sentence(text, spans, forms(text, spans))
+                    yield Sentence.of(paragraph[start:end])
 
 
-def choose(sentences: Iterable[Sentence], student: Network, count: int, seed: int) -> list[str]:
+def articles(sentences: Iterable[Sentence]) -> Iterator[Article]:
+    for sentence in sentences:
+        tokens = sentence.tokens
+        for at, token in enumerate(tokens[:-1]):
+            if token.lower() in ARTICLES and is_word(tokens[at + 1]):
+                yield Article(sentence, at, tuple(tokens[at + 1 : at + 3]))
+
+
+def modernised(found: Iterable[Article], words: Sequence[str], seed: int) -> Iterator[Article]:
+    """Each article with one of `words` put before the word that follows it, or in its place."""
+    chance = random.Random(seed)
+    for (text, spans, tokens), at, _ in found:
+        word, article = chance.choice(words), tokens[at].lower()
+        if article != "an":
+            start, end = spans[at + 1]
+            replaces = chance.random() < 0.5
+            changed = text[:start] + word + (text[end:] if replaces else f" {text[start:]}")
+            yield Article(Sentence.of(changed), at, (article, word, replaces))
+
+
+def choose(found: Iterable[Article], student: Network, count: int, seed: int) -> list[str]:
     """Stretches around articles, drawn in proportion to the student's doubt about each.
 
-    No phrase is drawn twice, and short sentences, the nearest thing to speech, are favoured.
+    No kind is drawn twice, and short sentences, the nearest thing to speech, are favoured.
     """
     chance = random.Random(seed)
-    tickets: dict[tuple[str, ...], tuple[float, str]] = {}
-    remaining = iter(sentences)
+    tickets: dict[Hashable, tuple[float, str]] = {}
+    remaining = iter(found)
     while batch := list(islice(remaining, 20_000)):
-        places = [
-            (number, at + 1)
-            for number, sentence in enumerate(batch)
-            for at, token in enumerate(sentence.tokens[:-1])
-            if token.lower() in ARTICLES and is_word(sentence.tokens[at + 1])
-        ]
-        chances = student.phrase_chances([sentence.tokens for sentence in batch], places)
-        for (number, after), sureness in zip(places, chances.max(axis=1).tolist(), strict=True):
-            sentence = batch[number]
+        places = [(number, article.at + 1) for number, article in enumerate(batch)]
+        chances = student.phrase_chances([article.sentence.tokens for article in batch], places)
+        for (sentence, at, kind), sureness in zip(batch, chances.max(axis=1).tolist(), strict=True):
             weight = (1.002 - sureness) * (3 if len(sentence.tokens) <= 10 else 1)
             ticket = chance.expovariate(weight)
-            phrase = tuple(sentence.tokens[after : after + 2])
-            if phrase not in tickets or ticket < tickets[phrase][0]:
-                tickets[phrase] = (ticket, sentence.stretch(after - 1))
+            if kind not in tickets or ticket < tickets[kind][0]:
+                tickets[kind] = (ticket, sentence.stretch(at))
     return list(dict.fromkeys(stretch for _, stretch in sorted(tickets.values())))[:count]
 
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from wugbench.engine.pairs.lessons import PENN_TAGS, UNKNOWN, Speller, Word
+from wugbench.engine.pairs.lexicon import WordVectors
 from wugbench.engine.pairs.loading import import_spacy, numpy_blas
 from wugbench.engine.pairs.network import GAP, PHRASE_LABELS, Floats, softmax
-from wugbench.engine.pairs.vectors import WordVectors
 
-VERSION = "1.0.0"
+VERSION = "1.1.0"
 WIDTH, DEPTH = 96, 4
 
 _ENCODER = {
@@ -22,7 +22,7 @@ _ENCODER = {
         "@architectures": "spacy.MultiHashEmbed.v2",
         "width": WIDTH,
         "attrs": ["NORM", "PREFIX", "SUFFIX", "SHAPE"],
-        "rows": [8000, 200, 2400, 300],
+        "rows": [5400, 200, 1600, 300],
         "include_static_vectors": True,
     },
     "encode": {
@@ -39,7 +39,7 @@ _OUTPUT = {
 }
 _BATCH_TOKENS = 2000
 _LEARNING_RATE = 0.004
-_DROPOUT = 0.2
+_DROPOUT = 0.3
 _WEIGHT_DECAY = 0.15
 _PHRASE_WEIGHT = 3.0
 _GAP = Word(GAP, UNKNOWN, UNKNOWN)

@@ -1,14 +1,20 @@
+import json
 import random
 
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from benchmarks import tagger_accuracy
+from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs import network, rebuild, teacher, training
-from wugbench.engine.pairs.extraction import BUILT_IN
+from wugbench.engine.pairs.lessons import PENN_TAGS, Word
+from wugbench.engine.pairs.lexicon import Lexicon
 from wugbench.engine.pairs.loading import import_spacy
+from wugbench.engine.pairs.neighbours import count_company
 from wugbench.engine.pairs.network import PIPELINE, Network, load_network, softmax
 from wugbench.engine.pairs.phrases import Phrase
+from wugbench.engine.pairs.tagging import BUILT_IN
 from wugbench.engine.pairs.treebanks import read_trees
 
 
@@ -20,6 +26,17 @@ def conllu(*words, sent_id="email-1"):
         space = "SpaceAfter=No" if word.endswith("+") else "_"
         rows.append(f"{number}\t{form}\t_\t_\t{tag}\t_\t{head}\t{relation}\t_\t{space}")
     return "\n".join(rows) + "\n\n"
+
+
+def roberta(folder, *families):
+    """A stand-in for the model's folder, in which the words of a family share an embedding."""
+    pieces = ["<s>", *(f"Ġ{word}" for family in families for word in family.split())]
+    rows = [0, *(number for number, family in enumerate(families, 1) for _ in family.split())]
+    folder.mkdir(exist_ok=True)
+    (folder / "vocab.json").write_text(json.dumps({piece: n for n, piece in enumerate(pieces)}))
+    table = np.eye(len(families) + 1, dtype=np.float32)[rows]
+    save_file({"roberta.embeddings.word_embeddings.weight": table}, folder / "model.safetensors")
+    return folder
 
 
 def test_the_pipeline_is_small():
@@ -65,6 +82,31 @@ def test_trees_become_our_tokens_and_phrases(tmp_path):
     ]
 
 
+def test_modern_words_take_after_the_known_words_that_they_resemble(tmp_path):
+    tags = dict.fromkeys(("dog", "gate", "hat"), "NN") | dict.fromkeys(
+        ("soon", "very", "too"), "RB"
+    )
+    lessons = [[Word(form, PENN_TAGS.index(tag), Phrase.NONE) for form, tag in tags.items()]] * 20
+    families = ("dog gate hat Laptop laptop softw", "soon very too globally")
+    lexicon = Lexicon(count_company([list(tags)]), roberta(tmp_path, *families))
+    assert set(lexicon.words) == {"", *tags, "laptop", "globally"}  # softw is no word
+    assert lexicon.modern_words(lessons) == ["Laptop"]  # no adverb, and the commoner spelling
+
+
+def test_a_folder_without_the_model_gets_one_line(tmp_path):
+    with pytest.raises(WugbenchError, match="roberta-base"):
+        Lexicon(count_company([["the", "dog"]]), tmp_path)
+
+
+def test_a_modern_word_comes_straight_after_the_article():
+    sentences = [teacher.Sentence.of("So the dog's paw hit an egg.")] * 20
+    changed = teacher.modernised(teacher.articles(sentences), ["robot"], seed=0)
+    assert {(article.sentence.text, article.at) for article in changed} == {
+        ("So the robot's paw hit an egg.", 1),
+        ("So the robot dog's paw hit an egg.", 1),
+    }
+
+
 def test_rebuilding_learns_its_treebank_and_spares_the_test_set(tmp_path, monkeypatch):
     def phrase(noun, tag, **about):
         return conllu("see/VB/0/root", "the/DT/3/det", f"{noun}/{tag}/1/obj", **about)
@@ -82,15 +124,18 @@ def test_rebuilding_learns_its_treebank_and_spares_the_test_set(tmp_path, monkey
         (tmp_path / name).write_text(text)
     asked = []
     monkeypatch.setattr(teacher, "label", lambda stretches: asked.extend(stretches) or [taught])
-    monkeypatch.setattr(rebuild, "STRETCHES", (2,))
+    monkeypatch.setattr(rebuild, "ROUNDS", [rebuild.Round(2, 1, with_modern_words=True)])
     monkeypatch.setattr(training, "_BATCH_TOKENS", 600)
-    rebuild.rebuild(*(tmp_path / name for name in ("trees", "books", "work", "out")))
+    roberta(tmp_path / "roberta", "dog laptop", "see")
+    rebuild.rebuild(*(tmp_path / name for name in ("trees", "books", "roberta", "work", "out")))
 
     assert len(asked) == 2
+    assert all("the laptop" in stretch for stretch in asked)
     nlp = import_spacy().load(tmp_path / "out")
     read = [(doc[2].tag_, str(doc[2].morph)) for doc in nlp.pipe(["see the dog", "see the horses"])]
     assert read == [("NN", "Phrase=Head"), ("NNS", "Phrase=None")]
     assert nlp.vocab["gate"].has_vector
+    assert nlp.vocab["laptop"].has_vector
     assert not nlp.vocab["secret"].has_vector
 
 
@@ -102,7 +147,7 @@ def held_out(real_data):
 
 @pytest.mark.parametrize(
     ("text", "least"),
-    [("children", 0.95), ("prose", 0.95), ("speech, bare", 0.95), ("prose, bare", 0.95)],
+    [("children", 0.95), ("prose", 0.96), ("speech, bare", 0.95), ("prose, bare", 0.95)],
 )
 def test_accuracy_on_children_and_a_genre_never_seen(held_out, text, least):
     score = tagger_accuracy.score(held_out[text], BUILT_IN)

@@ -1,26 +1,29 @@
-"""Word vectors from the company that words keep. They tell the tagger about words it never saw
-labelled: what follows *very* and comes before *man* behaves like an adjective."""
+"""The company that words keep. It tells the tagger about words that it never saw labelled: what
+follows *very* and comes before *man* behaves like an adjective."""
 
 from array import array
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wugbench.engine.pairs.network import Floats
 
-WORDS, DIMENSIONS = 32_000, 40
-
+_WORDS, _COMPONENTS = 70_000, 38
 _COMMON_NEIGHBOURS = 400
 _ENDINGS = ("ing", "ed", "ly", "ss", "us", "s", "er", "ion", "al", "ful", "y", "e", "t", "")
 
 
-class WordVectors(NamedTuple):
+class Company(NamedTuple):
+    """Words, commonest first. A row ends with its weightiest components and its capitals' share."""
+
     words: list[str]
+    counts: NDArray[np.int64]
     table: Floats
 
 
-def word_vectors(sentences: Iterable[Sequence[str]]) -> WordVectors:
+def count_company(sentences: Iterable[Sequence[str]]) -> Company:
     """Principal components of each word's left and right neighbours, on the Hellinger scale."""
     spellings: dict[str, int] = {"": 0}
     stream = array("i", [0])
@@ -36,7 +39,7 @@ def word_vectors(sentences: Iterable[Sequence[str]]) -> WordVectors:
     ending = np.array([[form.endswith(e) for e in _ENDINGS].index(True) for form in spellings])
     rare = _COMMON_NEIGHBOURS + np.where(capital, len(_ENDINGS), ending)
     neighbours = np.where(rank_of < _COMMON_NEIGHBOURS, rank_of, rare)[stream]
-    kinds, size = _COMMON_NEIGHBOURS + len(_ENDINGS) + 1, min(WORDS, len(words))
+    kinds, size = _COMMON_NEIGHBOURS + len(_ENDINGS) + 1, min(_WORDS, len(words))
 
     at = np.flatnonzero(rank_of[stream][1:-1] < size) + 1
     ranks, seen = rank_of[stream][at], counts[order[:size], None]
@@ -47,8 +50,8 @@ def word_vectors(sentences: Iterable[Sequence[str]]) -> WordVectors:
     company = np.sqrt(np.hstack(sides) / seen).astype(np.float32)
     company -= company.mean(axis=0)
     variances, directions = np.linalg.eigh(company.T @ company / size)
-    kept = slice(-(DIMENSIONS - 2), None)
-    components = company @ directions[:, kept] / variances[kept] ** 0.25
+    kept = slice(-_COMPONENTS, None)
+    components = company @ directions[:, kept] / np.maximum(variances[kept], 1e-12) ** 0.25
     capitalised = np.bincount(ranks, capital[stream][at], minlength=size)[:, None] / seen
-    table = np.hstack([components, capitalised, np.log(seen) / 8])
-    return WordVectors(words[order[:size]].tolist(), table.astype(np.float16).astype(np.float32))
+    table = np.hstack([components, capitalised], dtype=np.float32)
+    return Company(words[order[:size]].tolist(), seen[:, 0], table)
