@@ -38,7 +38,8 @@ def start(run: Run, placement: Placement | None = None) -> None:
         # Only on another machine can a silent worker without its lock be taken for dead.
         abandoned = status.warning and not status.is_local and not status.slurm_id
         if not held or (status.active and not abandoned):
-            raise WugbenchError(f"{run.path} already has a worker, on {status.host}.")
+            stopping = " It is still stopping." * run.stop_request.exists()
+            raise WugbenchError(f"{run.path} already has a worker, on {status.host}.{stopping}")
         if status.state == "done":
             raise WugbenchError(f"{run.path} is done: there is nothing to resume.")
         placement = placement or status.placement

@@ -110,6 +110,8 @@ def _reserve(run: Run) -> Iterator[None]:
 def _device(reporter: Reporter) -> Iterator[None]:
     """Queue for a GPU, unless Slurm or the user has chosen the device."""
     placement = reporter.status.placement
+    # Threads that spin while they wait take hundreds of times as long once a core is shared.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if placement.threads:
         os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(placement.threads)
     chosen = reporter.status.slurm_id or placement.device not in ("auto", "cuda")

@@ -68,7 +68,8 @@ class LengthTable:
             more = rng.choice(lengths, int(lacking / (lengths @ shares)) + 16, p=shares)
             drawn = np.concatenate([drawn, more])
         ends = np.minimum(drawn.cumsum(), words)
-        return np.diff(ends[: int(np.searchsorted(ends, words)) + 1], prepend=0)
+        cut: NDArray[np.int64] = np.diff(ends[: np.searchsorted(ends, words) + 1], prepend=0)
+        return cut
 
 
 def as_utterances(words: Sequence[str], lengths: NDArray[np.int64]) -> list[str]:
