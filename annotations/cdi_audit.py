@@ -149,6 +149,8 @@ class WordAudit:
         apart = clean_form(typed)
         if not apart:
             raise WugbenchError(f"{typed!r} has no letters from a to z.")
+        if "," in typed:
+            raise WugbenchError(f"{typed!r} is several forms. Give one at a time.")
         joined = apart.replace(" ", "_")
         as_compound = apart not in self.matches.number and joined in self.matches.number
         return joined if as_compound or ("_" in typed and joined in self.tokens.id_of) else apart

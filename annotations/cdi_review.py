@@ -116,7 +116,7 @@ class Review:
             if word != NO_WORD and (n or kind == "exact" or text in ruled):
                 now = audit.form_words[number]
                 status = (
-                    "" if text not in ruled else
+                    ("in part" if count < n else "") if text not in ruled else
                     "rejected" if now == NO_WORD else
                     "accepted" if now == usual else
                     "added" if usual == NO_WORD else "reassigned"

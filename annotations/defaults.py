@@ -14,6 +14,11 @@ def workspace_path(given: PathLike | None = None) -> Path:
     return Path(given or os.environ.get(WORKSPACE_VARIABLE) or "wugbench.db").expanduser()
 
 
+def place_key(annotator: str, view: str) -> str:
+    """The setting that holds where an annotator left a view of the app."""
+    return f"place {annotator} {view}"
+
+
 def default_annotator() -> str:
     try:
         return os.environ.get(ANNOTATOR_VARIABLE, "").strip() or getpass.getuser()

@@ -81,6 +81,13 @@ class PairAudit(StoredPairs):
             raise WugbenchError(f"{into} already counts as {noun}.")
         self._record([Change(MERGE, condition={"spelling": noun}, value={"noun": into}, note=note)])
 
+    def note_sample(self, where: str, seed: int) -> None:
+        """Record that this random sample is being judged, so that a report gives its precision."""
+        sample, db = [str(self._filter(where).of_speakers()), seed], self.log.db
+        if sample not in db.setting(self._samples_key, []):
+            with db.writing():
+                db.set_setting(self._samples_key, [*db.setting(self._samples_key, []), sample])
+
     def undo(self) -> list[Entry]:
         entries = self.log.undo(self.corpus.name, self.layer)
         self.refresh()

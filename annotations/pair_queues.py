@@ -1,6 +1,6 @@
 """The orders in which pairs can be audited, and what the random order proves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,7 @@ class Precision:
     """Of the first `judged` pairs of the random order, `correct` stood as extracted.
 
     `low` and `high` are the 95% Wilson interval. `unsettled` of them are still in conflict.
+    `filter` says whose speech was sampled, and is empty for everyone's.
     """
 
     seed: int
@@ -37,6 +38,7 @@ class Precision:
     precision: float | None
     low: float | None
     high: float | None
+    filter: str = ""
 
 
 def queue(
@@ -95,7 +97,8 @@ def _tiers(index: PairIndex, compounds: bool) -> np.ndarray:
 def precision(index: PairIndex, where: PairFilter, seed: int) -> Precision:
     """Only an unbroken start of the random order counts, so that skipping cannot bias it."""
     mask = where.of_speakers().mask(index, ["all"]) & (index.raw.kind == PAIR)
-    return precision_along(index, _shuffled(index, mask, seed), seed)
+    found = precision_along(index, _shuffled(index, mask, seed), seed)
+    return replace(found, filter=str(where.of_speakers()))
 
 
 def precision_along(index: PairIndex, order: np.ndarray, seed: int) -> Precision:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,6 +71,7 @@ class StoredPairs:
         self.index = PairIndex(extraction)
         self.revision = -1
         self._first = span(extraction.id)[0]
+        self._samples_key = f"samples {self.corpus.name} {self.layer}"
         self.refresh()
 
     def refresh(self) -> None:
@@ -111,6 +113,27 @@ class StoredPairs:
 
     def precision(self, where: str | PairFilter = "", *, seed: int = DEFAULT_SEED) -> Precision:
         return pair_queues.precision(self.index, self._filter(where), seed)
+
+    def precisions(self) -> list[Precision]:
+        """The precision of each random sample that has been worked on."""
+        found = []
+        for where, seed in self.log.db.setting(self._samples_key) or [("", DEFAULT_SEED)]:
+            with suppress(WugbenchError):  # its speakers have left the corpus
+                found.append(self.precision(where, seed=seed))
+        return [precision for precision in found if precision.judged]
+
+    def merges(self) -> dict[str, str]:
+        """Each merged spelling, and what it counts as."""
+        rules = self._rules()
+        return {noun: rules.chain(noun)[-1] for noun in rules.merges}
+
+    def counted_rows(self, *, compounds: bool, raw: bool, where: str = "") -> np.ndarray:
+        """The rows that count as pairs, in text order."""
+        index, rows = self.index, self.index.text_order()
+        kept = (index.raw if raw else index.now).counted(compounds)
+        if where:
+            kept &= self._filter(where).mask(index, ["all"])
+        return rows.compress(kept[rows])
 
     def pairs(self, rows: Iterable[int]) -> list[Pair]:
         wanted = [int(row) for row in rows]
@@ -185,17 +208,17 @@ class StoredPairs:
             index.samples[sample].name, raw, now, (int(uses[0]), int(uses[1])), after, decides
         )
 
-    def table(self, *, compounds: bool = False, raw: bool = False) -> PairTable:
+    def table(self, *, compounds: bool = False, raw: bool = False, where: str = "") -> PairTable:
         """The pairs for the statistics, with corrections applied unless `raw`."""
         index, extraction = self.index, self.extraction
         values = index.raw if raw else index.now
-        rows = index.text_order()
-        rows = rows[values.counted(compounds, rows)]
+        rows = self.counted_rows(compounds=compounds, raw=raw, where=where)
         notes = [*self.corpus.info.notes, *extraction.notes, *([] if raw else self.warnings())]
         provenance = Provenance(
             {f"@{self.corpus.name}": self.corpus.info.digest},
             extraction.tagger_version,
-            {"rule": extraction.rule.name, "compounds": compounds},
+            {"rule": extraction.rule.name, "compounds": compounds}
+            | ({"filter": where} if where else {}),
             corrections=0 if raw else self.log.count(self.corpus.name, self.layer),
         )
         columns = (index.voice[rows], values.determiner[rows], values.noun[rows])

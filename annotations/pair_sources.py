@@ -15,6 +15,7 @@ from wugbench.engine.corpus.counting import counted_voices
 from wugbench.engine.corpus.model import Document, Voice
 from wugbench.engine.corpus.reading import Reader
 from wugbench.engine.corpus.words import sentence_spans
+from wugbench.engine.errors import WugbenchError
 from wugbench.engine.pairs.extractor import Extractor
 from wugbench.engine.pairs.ready_made import read_pairs
 from wugbench.engine.pairs.rules import DEFAULT_RULE, load_rule
@@ -25,11 +26,15 @@ from wugbench.engine.provenance import Provenance
 
 @dataclass(frozen=True)
 class PairOptions:
-    """With no `tagger`, a stored corpus keeps its own, and files get the built-in one."""
+    """With no `tagger`, a stored corpus keeps its own, and files get the built-in one.
+
+    `filter` narrows a stored corpus's pairs, as in the app.
+    """
 
     tagger: str | None = None
     rule: str = DEFAULT_RULE
     compounds: bool = False
+    filter: str = ""
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -67,11 +72,13 @@ def load_pairs(
     tables = []
     for part in sources.parts:
         if isinstance(part, Reader):
+            if options.filter:
+                raise WugbenchError("A filter needs a stored corpus. Try --speaker or --role.")
             tables.append(_extracted(part, options, progress, lines))
             continue
         prefix = sources.prefix(part)
         with _audit(sources, part, options, progress) as audit:
-            table = audit.table(compounds=options.compounds, raw=raw)
+            table = audit.table(compounds=options.compounds, raw=raw, where=options.filter)
             if lines is not None:
                 lines += _stored_lines(audit, options, raw, prefix)
         voices = (
@@ -178,8 +185,7 @@ def _audit(
 def _stored_lines(
     audit: PairAudit, options: PairOptions, raw: bool, prefix: str
 ) -> Iterator[PairLine]:
-    rows = audit.index.text_order()
-    rows = rows[(audit.index.raw if raw else audit.index.now).counted(options.compounds, rows)]
+    rows = audit.counted_rows(compounds=options.compounds, raw=raw, where=options.filter)
     for chunk in np.array_split(rows, len(rows) // 5000 + 1):
         for pair in audit.pairs(chunk):
             found, voice = pair.extracted, pair.line.voice

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Footer, Static
 
-from wugbench.annotations.defaults import default_annotator
+from wugbench.annotations.defaults import default_annotator, place_key
 from wugbench.annotations.pair_filter import PairFilter
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.errors import WugbenchError
@@ -51,7 +51,7 @@ class WugbenchApp(App[None]):
             "Quick check of pasted text or a path; stores nothing",
         ),
         _global("y", "copy_command", "Command", "Show and copy the shell command for this view"),
-        _global("escape", "cancel", "Cancel", "Cancel the work in progress"),
+        _global("escape", "cancel", "Cancel", "Cancel the work in progress, or go back"),
         _global(
             "ctrl+p", "command_palette", "Palette", "Search every command, and change the theme"
         ),
@@ -78,6 +78,7 @@ class WugbenchApp(App[None]):
         )
         if place.get("theme") in self.available_themes:
             self.theme = place["theme"]
+        self.drilled_from = ""
         self._tabs: dict[str, Tab] = {}
         self._bar, self._message = TabBar(), Static(id="message")
         self._greeting, self._said, self._status = greeting, "", ""
@@ -102,7 +103,10 @@ class WugbenchApp(App[None]):
     def tab(self) -> Tab:
         return self._tabs[self.tab_name]
 
-    async def show_tab(self, name: str) -> Tab:
+    async def show_tab(self, name: str, *, drilling: bool = False) -> Tab:
+        """After `drilling` down into another tab, Escape leads back."""
+        self.drilled_from = self.tab_name if drilling else ""
+        self.clear_notifications()
         switcher = self.screen_stack[0].query_one(ContentSwitcher)
         if name not in self._tabs:
             self._tabs[name] = tab_class(name)(id=name.lower())
@@ -120,7 +124,7 @@ class WugbenchApp(App[None]):
         """Open the Pairs tab on the pairs behind a number."""
         from wugbench.tui.screens.pairs import PairsTab
 
-        cast(PairsTab, await self.show_tab("Pairs")).narrow(where)
+        cast(PairsTab, await self.show_tab("Pairs", drilling=True)).narrow(where)
 
     async def run_in_tab(self, name: str, action: str) -> None:
         await self.run_action(action, await self.show_tab(name))
@@ -163,14 +167,14 @@ class WugbenchApp(App[None]):
 
     def recall(self, key: str, default: Any) -> Any:
         """What this annotator's last `remember` gave, even before a restart."""
-        key = f"place {self.annotator} {key}"
+        key = place_key(self.annotator, key)
         if key in self._remembered:
             return self._remembered[key]
         return self.workspace.db.setting(key, default) if self.workspace else default
 
     def remember(self, key: str, value: Any) -> None:
         """Keep a view's settings, as JSON. They reach the disk within a second."""
-        key = f"place {self.annotator} {key}"
+        key = place_key(self.annotator, key)
         if self._remembered.get(key) != value:
             self._remembered[key] = self._unsaved[key] = value
 
@@ -201,6 +205,7 @@ class WugbenchApp(App[None]):
         try:
             yield
         except (WugbenchError, OSError, MemoryError) as error:
+            self.clear_notifications()
             self.notify(visible(explain(error)), severity="error", timeout=10, markup=False)
 
     async def run_action(self, *arguments: Any, **options: Any) -> bool:
@@ -266,6 +271,12 @@ class WugbenchApp(App[None]):
     def action_cancel(self) -> None:
         if self.tasks.cancel():
             self.say("Cancelled.")
+        else:
+            self.go_back()
+
+    def go_back(self) -> None:
+        if self.drilled_from:
+            self.call_later(self.show_tab, self.drilled_from)
 
     async def action_help(self) -> None:
         await self.push_screen(help_page(self, self.tab))

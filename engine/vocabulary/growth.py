@@ -214,7 +214,8 @@ def _fitted(sweep: fits.Sweep | None, lists: Lists) -> float:
         raise WugbenchError(f"Fitting the threshold needs proportions by age. {WHICH_EXPORT}")
     if sweep is None:
         raise WugbenchError(
-            "Fitting the threshold needs children's speech in a month that Wordbank covers too."
+            "Fitting the threshold needs children's speech in a month that Wordbank covers too. "
+            "Give the threshold as a number."
         )
     return float(sweep.best)
 

@@ -112,7 +112,7 @@ def _month_notes(tally: Tally, members: list[int], months: list[int | None]) -> 
         *note([i for i in undated if not tally.voices[i].is_text], "of speakers with no age"),
         *note(
             [i for i in undated if tally.voices[i].is_text],
-            "of text with no month; give --month, or put it in folders named like month-24",
+            "of text with no month; put it in folders like month-24, or run growth with --month",
         ),
         *note(
             [i for i in members if months[i] is not None and months[i] not in MONTHS],

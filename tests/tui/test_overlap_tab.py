@@ -131,3 +131,30 @@ async def test_the_quick_check_takes_a_path_on_enter():
         await ui.press("escape", "p")
         await paste(ui, "gone.txt\n")
         assert "gone.txt: no such file" in ui.screen
+
+
+async def test_a_drill_down_keeps_its_sample_when_narrowed_and_escape_leads_back(workspace, shell):
+    async with running() as ui:
+        await ui.press("3", "enter", "down", "enter", "slash")
+        await ui.enter(ui.app.focused.value + " determiner:a")
+        assert ui.app.tab.list.count == 1  # not the mother's "a dog"
+        command = ui.app.tab.command()
+        await ui.press("escape")
+        assert ui.app.tab_name == "Overlap"
+    (listed,) = shell(*command, "--json").json["pairs"]
+    assert (listed["speaker"], listed["determiner"], listed["noun"]) == ("CHI", "a", "dog")
+
+
+async def test_the_report_tells_what_the_audit_did(workspace, shell):
+    async with running() as ui:
+        await ui.press("slash")
+        await ui.enter("CHI")
+        await ui.press("o", "4", "a", "x", "a", "3", "z")
+        await ui.enter("1")
+    workspace.audit("c").merge("cup", "mug")
+    assert "--filter speaker:CHI --seed 1" in shell("precision", "@c").err
+    assert "wugbench report @c --zipf 1" in shell("report").err
+    methods = Path("report/methods.md").read_text("utf-8")
+    assert "2 of 3 pairs drawn at random from the 4 with speaker:CHI" in methods
+    assert "4 pairs after corrections" in methods
+    assert "merged: cup as mug" in methods

@@ -5,6 +5,7 @@ import pytest
 
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.errors import WugbenchError
+from wugbench.tui.views.plot import Plot, Series
 from wugbench.tui.views.report import Section, write_report
 from wugbench.tui.views.table import Column, Table
 
@@ -64,3 +65,12 @@ def test_a_file_that_the_user_wrote_is_never_replaced(name):
         write_report([section("a", 2), section("b")], Path("r"))
     assert Path("r", name).read_text() == "mine"
     assert "| 1 |" in Path("r/a/t.md").read_text()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_figure_with_many_long_names_keeps_a_legend_that_fits():
+    series = [Series(f"{'folder/' * 20}{n}", [1, 2], [n, n]) for n in range(60)]
+    Plot("Many", "x", "y", [Series("silent", [1], [None]), *series]).save(Path("many.svg"))
+    drawn = Path("many.svg").read_text("utf-8")
+    assert "and 42 more" in drawn
+    assert "silent" not in drawn

@@ -114,7 +114,7 @@ def test_text_gets_its_month_from_a_field_a_folder_or_an_option(shell):
     spread = shell("growth", "book.txt", "--cdi", "cdi.csv", "--month", "30-31", "--json").json
     assert known(spread, "book.txt") == {30: 0.25, 31: 0.5}
     refused = shell("growth", "book.txt")
-    assert refused.status == 1 and "give --month" in refused.err
+    assert refused.status == 1 and "with --month" in refused.err
 
 
 def test_the_accumulators(shell):

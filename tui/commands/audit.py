@@ -1,5 +1,6 @@
 """`wugbench agreement` and `precision`: the audit's own figures."""
 
+import shlex
 from typing import Annotated
 
 import typer
@@ -26,21 +27,21 @@ def agreement(
 
 def precision(
     name: options.Stored,
-    where: Annotated[
-        str,
-        typer.Option(
-            "--filter",
-            metavar="TEXT",
-            show_default=False,
-            help="Whose speech, as in the app: role:Target_Child.",
-        ),
-    ] = "",
+    where: options.Filter = "",
     seed: Annotated[int, typer.Option(help="The seed of the random sample.")] = DEFAULT_SEED,
     rule: options.Rule = "the-a",
+    blind: Annotated[bool, typer.Option("--blind", help="Use only your own judgements.")] = False,
+    annotator: options.Annotator = None,
     workspace: options.WorkspaceFile = None,
     as_json: options.Json = False,
 ) -> None:
     """The extraction's precision, from the pairs judged so far in the app's random sample."""
-    opened = options.open_workspace(workspace)
-    result = opened.audit(name, opened.rule(name, rule).name).precision(where, seed=seed)
-    output.deliver(result, [precision_sentence(result)], as_json=as_json)
+    opened = options.open_workspace(workspace, annotator)
+    audit = opened.audit(name, opened.rule(name, rule).name, blind=blind)
+    result = audit.precision(where, seed=seed)
+    others = [
+        f"Also judged: --filter {shlex.quote(other.filter)} --seed {other.seed}."
+        for other in audit.precisions()
+        if other != result
+    ]
+    output.deliver(result, [precision_sentence(result)], as_json=as_json, notes=others)

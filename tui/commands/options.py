@@ -122,6 +122,15 @@ Tagger = Annotated[
         metavar="NAME", help="An installed spaCy pipeline, or mor. Default: the built-in tagger."
     ),
 ]
+Filter = Annotated[
+    str,
+    typer.Option(
+        "--filter",
+        metavar="TEXT",
+        show_default=False,
+        help="Which of a stored corpus's pairs, as in the app: role:Target_Child age:24-30.",
+    ),
+]
 Rule = Annotated[
     str,
     typer.Option(metavar="NAME", help="the-a, ed-ing, ed-ing-regular, or a TOML file."),

@@ -15,6 +15,7 @@ def pairs(
     compounds: options.Compounds = False,
     tagger: options.Tagger = None,
     rule: options.Rule = "the-a",
+    where: options.Filter = "",
     speaker: options.Speaker = "",
     role: options.Role = "",
     lines: options.Lines = False,
@@ -31,7 +32,9 @@ def pairs(
     opened = options.open_sources(sources, workspace, reading)
     found: list[PairLine] = []
     with output.progress_bar("Finding pairs") as progress:
-        table = load_pairs(opened, PairOptions(tagger, rule, compounds), progress, lines=found)
+        table = load_pairs(
+            opened, PairOptions(tagger, rule, compounds, where), progress, lines=found
+        )
     kept = np.isin(table.voice, select(table.voices, selection))
     found = [line for line, keep in zip(found, kept.tolist(), strict=True) if keep]
     output.note(*table.notes, *([] if found else ["No pairs were found."]))

@@ -1,12 +1,16 @@
 """`wugbench report`: a folder for a paper."""
 
+import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from wugbench.annotations.defaults import place_key
 from wugbench.tui.commands import options, output
 from wugbench.tui.commands.overlap import Bias, Zipf, parse_settings
+from wugbench.tui.views.overlap_choices import Choices
 from wugbench.tui.views.report import earlier_files, write_report
 from wugbench.tui.views.report_sections import report_sections
 from wugbench.tui.views.text import counted
@@ -64,4 +68,20 @@ def report(
         f"Wrote {counted(tables, 'table')}, {counted(figures, 'figure')} and methods.md to {out}. "
         "Its README.md lists them, and what there was no data for."
     )
-    output.deliver({"folder": out, "files": files}, [written], as_json=as_json)
+    notes = [] if sources or zipf or bias or by or split else [*_other_settings(workspace)]
+    output.deliver({"folder": out, "files": files}, [written], as_json=as_json, notes=notes)
+
+
+def _other_settings(given: Path | None) -> Iterator[str]:
+    """What is tried in the Overlap tab must not slip into a paper, nor be missed there."""
+    if options.workspace_path(given).exists():
+        opened = options.open_workspace(given)
+        for name, rules in opened.stored_rules().items():
+            for rule in rules:
+                key = place_key(opened.annotator, Choices.place(name, rule))
+                if (tried := Choices(**opened.db.setting(key, {}))) != Choices():
+                    line = shlex.join(tried.command(name, rule, compounds=False)[1:])
+                    yield (
+                        f"@{name} is reported with the default settings. For those of the Overlap "
+                        f"tab: wugbench report {line} --out DIR"
+                    )

@@ -41,9 +41,9 @@ class CdiTab(CdiBrowser):
         "rule. Each key is on disk before the curve below moves."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("a", "accept", "Accept", "Accept the form or token for its word", show=False),
+        key("a", "accept", "Accept", "Accept the form or token for its word"),
         key("x", "reject", "Reject", "Reject the form or token"),
-        key("e", "reassign", "Reassign", "Count the form or token for another word"),
+        key("e", "reassign", "Reassign", "Count the form or token for another word", show=False),
         key("n", "add", "Add", "Add a form to this word"),
         key("w", "rule", "Rule", "Judge this form by neighbour, part of speech or folder"),
         key("t", "exclude", "Exclude", "Leave out a file, speaker or month", show=False),
@@ -89,16 +89,20 @@ class CdiTab(CdiBrowser):
         audit, row = self.chosen()
         word, before = row.word or self.opened().listed_word(row.form), self.opened()
 
+        def forms(typed: str) -> list[str]:
+            return [audit.form_text(form) for form in typed.strip(", ").split(",")]
+
         def add(typed: str) -> None:
-            audit.judge_form(typed, word)
+            for form in forms(typed):
+                audit.judge_form(form, word)
             self.rescore()
-            self.list_rows(replace(self.view, tokens=False, at=audit.form_text(typed)))
-            said = views.rule_sentence(audit.form_text(typed), word, Context())
+            self.list_rows(replace(self.view, tokens=False, at=forms(typed)[0]))
+            said = " ".join(views.rule_sentence(form, word, Context()) for form in forms(typed))
             self.bench.say(f"{said} {views.moves_sentence(before, self.opened())}")
 
         hint = views.candidates_sentence(before, word)
         await self.bench.ask(
-            Prompt(f"Another form of {word}", "", hint, check=audit.form_text), add
+            Prompt(f"More forms of {word}, with commas between", "", hint, check=forms), add
         )
 
     async def action_rule(self) -> None:
@@ -166,6 +170,7 @@ class CdiTab(CdiBrowser):
         def flag(note: str) -> None:
             audit.flag(row.match, note)
             self.rescore(step=1)
+            self.bench.say(f"This “{row.form}” is flagged.")
 
         await self.bench.ask(Prompt("Flag with a note"), flag)
 

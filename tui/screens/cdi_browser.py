@@ -15,12 +15,12 @@ from wugbench.annotations.cdi_settings import SWITCHES, CdiSettings, settings_st
 from wugbench.annotations.cdi_sources import open_audit
 from wugbench.engine.errors import WugbenchError
 from wugbench.engine.progress import Progress
-from wugbench.engine.vocabulary.curves import Speakers
+from wugbench.engine.vocabulary.curves import DEFAULT_THRESHOLD, Speakers
 from wugbench.engine.vocabulary.growth import Scoring, threshold_for
 from wugbench.tui.screens.dialogs import Choose, Page, Prompt
 from wugbench.tui.screens.tab import NO_CORPUS, Tab
 from wugbench.tui.views import word_audit as views
-from wugbench.tui.views.text import plain
+from wugbench.tui.views.text import plain, shortened
 from wugbench.tui.views.word_lists import forms_table
 from wugbench.tui.widgets.concordance import concordance, turns
 from wugbench.tui.widgets.keys import key
@@ -55,7 +55,7 @@ class View:
 
 def _token_line(row: TokenRow, width: int) -> Text:
     who = row.line.voice.child or row.line.voice.condition
-    line = views.token_mark(row).append_text(plain(f" {row.month:>2} {who[:7]:<8}"))
+    line = Text.assemble(views.token_mark(row), plain(f" {row.month:>2} {who[:7]:<8}"))
     line.append_text(concordance(row.line.text, [(row.start, row.stop)], max(width - 21, 10)))
     return line.append(" decides" if row.decides else "")
 
@@ -63,7 +63,7 @@ def _token_line(row: TokenRow, width: int) -> Text:
 class CdiBrowser(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("escape,backspace", "back", "Back", "Back from the tokens to the forms", show=False),
-        key("slash", "filter", "Filter", "Filter the forms by text, kind or status", show=False),
+        key("slash", "filter", "Filter", "Filter the forms by text, kind or status"),
         key("o", "order", "Order", "Choose the order of the forms or tokens", show=False),
         key("v", "all_tokens", "All tokens", "List the tokens of all words together", show=False),
         key("h", "curve", "Whose", "Audit the pooled curve, one child or a condition", show=False),
@@ -262,8 +262,10 @@ class CdiBrowser(Tab):
         ages = f", {words.months[0]}-{words.months[-1]} months" if words.months else ""
         machine = " (machine list)" * bool(review.audit.is_text and review.audit.lists.machine)
         return (
-            f"{f'/{view.filter}  ' * bool(view.filter)}{words.title}{machine}: "
+            f"{f'/{view.filter}  ' * bool(view.filter)}{shortened(words.title, 30)}{machine}: "
             f"{len(words.words):,} words{ages}, {found:.0%} said; {switches}"
+            + f"; threshold {review.curve.threshold:g}"
+            * (settings.threshold != DEFAULT_THRESHOLD)
         )
 
     def on_paged_list_selected(self) -> None:
@@ -286,6 +288,7 @@ class CdiBrowser(Tab):
 
     def action_back(self) -> None:
         self.list_rows(replace(self.view, tokens=False))
+        self.bench.go_back()
 
     def action_all_tokens(self) -> None:
         self.list_rows(self._of_tokens(""))

@@ -24,8 +24,8 @@ from wugbench.tui.widgets.table_list import TableList
 _EMPTY = "No corpus yet. Press a to add files, a folder or a zip, or p to check a text."
 _WAYS_TO_READ = [
     ("Add it", []),
-    ("Add it, naming unreadable files and going on", ["--skip-bad"]),
-    ("Add it, with each line of plain text as one utterance", ["--lines"]),
+    ("Add it, naming unreadable files and going on (--skip-bad)", ["--skip-bad"]),
+    ("Add it, with each line of plain text as one utterance (--lines)", ["--lines"]),
     ("Add it, with pairs from the transcripts' own %mor tier", ["--tagger", "mor"]),
 ]
 
@@ -49,6 +49,7 @@ class CorporaTab(Tab):
 
     def compose(self) -> ComposeResult:
         self._summaries: list[CorpusSummary] = []
+        self._typed = ""
         self._list, self._detail = TableList(), Static(classes="detail")
         yield self._list
         yield self._detail
@@ -98,7 +99,7 @@ class CorporaTab(Tab):
         from wugbench.annotations.storing import check_name, suggested_name
 
         async def name_it(typed: str) -> None:
-            path = str(Path(typed).expanduser())
+            path, self._typed = str(Path(typed).expanduser()), typed  # a refusal costs no typing
 
             async def read_it(name: str) -> None:
                 def add(way: list[str]) -> None:
@@ -113,7 +114,7 @@ class CorporaTab(Tab):
             )
 
         hint = "CHAT, text, Markdown, JSON Lines, CSV or TSV: a file, folder or zip."
-        await self.bench.ask(PathPicker("Add a corpus", hint=hint), name_it)
+        await self.bench.ask(PathPicker("Add a corpus", self._typed, hint), name_it)
 
     async def action_reextract(self) -> None:
         name = self._chosen.name
@@ -134,6 +135,7 @@ class CorporaTab(Tab):
 
     def _store(self, label: str, arguments: list[str]) -> None:
         def done(result: dict[str, Any]) -> None:
+            self._typed = ""
             self.bench.choose(result["name"], result["rule"])
             self.bench.say(
                 stored_sentence(CorpusSummary(**result), Path(self.bench.workspace_path.name))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 
+_SHORT_PAGE_CELLS = 1000
+
 
 class Dialog(ModalScreen[Answer | None], Generic[Answer]):
     """A titled box. Subclasses give its `body` and the `keys` line under it."""
@@ -159,6 +161,7 @@ class Page(Dialog[None]):
 
     DEFAULT_CSS = """
     Page > Vertical { width: 110; height: 100%; }
+    Page.short > Vertical, Page.short VerticalScroll { height: auto; }
     Page VerticalScroll > Static { margin-bottom: 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q,enter,question_mark", "close", "Close")]
@@ -167,6 +170,8 @@ class Page(Dialog[None]):
     def __init__(self, title: str, *parts: RenderableType) -> None:
         super().__init__(title)
         self._parts = parts
+        size = sum(len(p) + 80 * (p.count("\n") + 2) if isinstance(p, str) else 9999 for p in parts)
+        self.set_class(size < _SHORT_PAGE_CELLS, "short")
 
     def body(self) -> ComposeResult:
         with VerticalScroll():

@@ -28,7 +28,7 @@ from wugbench.tui.views import growth as views
 from wugbench.tui.views import growth_detail as detail
 from wugbench.tui.views.growth_pages import pages_of
 from wugbench.tui.views.table import Table
-from wugbench.tui.views.text import counted, explain, plain
+from wugbench.tui.views.text import counted, explain, plain, shortened
 from wugbench.tui.widgets.concordance import concordance
 from wugbench.tui.widgets.keys import key
 from wugbench.tui.widgets.paged_list import PagedList
@@ -56,7 +56,7 @@ class GrowthTab(Tab):
         "its words, from a word to its months, and from a month to its lines."
     )
     DEFAULT_CSS = """
-    GrowthTab > #plot { height: 3fr; padding: 0 1; }
+    GrowthTab > #plot { height: 4fr; padding: 0 1; }
     GrowthTab > TableList { height: 2fr; }
     GrowthTab.words > #plot { height: 2fr; }
     GrowthTab.words > TableList { height: 2fr; }
@@ -154,7 +154,12 @@ class GrowthTab(Tab):
 
     @property
     def curve(self) -> Curve:
-        return self._opened().growth.curves[self.trail[0] if self.trail else self.table.rows.cursor]
+        return self._curves[self.trail[0] if self.trail else self.table.rows.cursor]
+
+    @property
+    def _curves(self) -> list[Curve]:
+        """Single children come last, so that the others are in view."""
+        return sorted(self._opened().growth.curves, key=lambda curve: curve.kind == "child")
 
     @property
     def spoken(self) -> SpokenCurve:
@@ -166,7 +171,7 @@ class GrowthTab(Tab):
     def _list(self, cursor: int) -> None:
         growth = self._opened().growth
         if not self.trail:
-            table = views.summary_table(growth)
+            table = views.summary_table(growth, self._curves)
         elif len(self.trail) == 1:
             table = detail.words_table(growth, self.spoken)
             self._words = _word_order(growth, self.spoken, _ORDERS[self._order])
@@ -184,7 +189,8 @@ class GrowthTab(Tab):
         title = studied.results.grid.label if studied.results else growth.lists.human.title
         switches = "".join(f", {name}" for name, on in vars(growth.lists.matching).items() if on)
         scoring = f"threshold {growth.threshold:g}{fitted}{switches}"
-        heading = f"{studied.subject.title}   {scoring}   {title}"
+        words = f"{growth.lists.size:,} {'matched ' * bool(growth.lists.machine)}words"
+        heading = f"{shortened(studied.subject.title, 28)}   {scoring}   {words}   {title}"
         self._status.update(plain(heading), layout=False)
         self._coverage.update(plain(views.coverage_sentence(self.spoken)), layout=False)
         if self.trail:
@@ -213,7 +219,9 @@ class GrowthTab(Tab):
         if cdi_results.stored_source(studied, curve) == f"@{bench.corpus}":
             from wugbench.tui.screens.cdi import CdiTab
 
-            cast(CdiTab, await bench.show_tab("CDI")).open_at(curve.name, text, month)
+            cast(CdiTab, await bench.show_tab("CDI", drilling=True)).open_at(
+                curve.name, text, month
+            )
             return
 
         def show(lines: Sequence[tuple[Line, int, int]]) -> None:
@@ -249,7 +257,7 @@ class GrowthTab(Tab):
         growth, curve = self._opened().growth, self.spoken
 
         def go(word: str) -> None:
-            self.trail = [next(n for n, each in enumerate(growth.curves) if each is curve)]
+            self.trail = [next(n for n, each in enumerate(self._curves) if each is curve)]
             self._list(0)
             self.table.rows.move_to(self._words.index(growth.word_number(curve, word)))
 

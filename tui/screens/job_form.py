@@ -65,7 +65,7 @@ FORMS = {
         Field(
             "",
             "Experiment",
-            "quick (ten minutes), fast or paper (a GPU), or a TOML file.",
+            "quick (minutes on a CPU), fast or paper (a GPU), or a TOML file.",
             default="quick",
             names=("quick", "fast", "paper"),
         ),

@@ -125,6 +125,14 @@ class JobsTab(Tab):
             self._list.styles.height = max(len(look.jobs) + 1, 4)
         # Only what has changed is drawn again, for the sake of slow links.
         before, self._shown = self._shown, look
+        if (
+            before
+            and before.chosen
+            and job
+            and before.chosen.status.active
+            and not job.status.active
+        ):
+            self.bench.say("")  # such as "Stopping", which is over
         if before is None or job != before.chosen:
             self._summary.update(views.job_summary(job, _next_step(job)) if job else "")
         if look.unreadable and (before is None or look.unreadable != before.unreadable):
@@ -200,6 +208,9 @@ class JobsTab(Tab):
         self._act("Resuming", launch.start)
 
     async def action_kill(self) -> None:
+        job = self._chosen
+        if not (job.status.active or job.run.spec.kind == "experiment"):
+            raise WugbenchError(f"{job.id} is not running: it is {job.status.state}.")
         await self.bench.ask(
             Confirm(f"Kill {self._chosen.id}?", "Its work since the last checkpoint is lost."),
             lambda _: self._act("Killing", lambda run: launch.stop(run, force=True)),

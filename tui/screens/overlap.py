@@ -88,7 +88,7 @@ class OverlapTab(Tab):
 
     def reload(self) -> None:
         bench = self.bench
-        if (place := f"overlap {bench.corpus} {bench.rule}") != self._place:
+        if (place := Choices.place(bench.corpus or "", bench.rule)) != self._place:
             self._place, self._trail = place, []
             self.choices = Choices(**bench.recall(place, {}))
             self._show_nothing("")
@@ -187,6 +187,10 @@ class OverlapTab(Tab):
         if self._opened:
             noun = str(self.list.table.rows[event.index][0])
             where = PairFilter((("noun", noun),), self._opened.voices)
+            samples = self._measured().inquiry.study.samples
+            name = next(one.name for one in samples if one.voices == self._opened.voices)
+            if not self.choices.by and '"' not in name:  # the filter knows the default samples
+                where = PairFilter((("sample", name), ("noun", noun)))
             self.bench.call_later(self.bench.show_pairs, where)
         elif self.result:
             self._trail.append(_label(self._rows[event.index]))

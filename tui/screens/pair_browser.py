@@ -96,11 +96,22 @@ class PairBrowser(Tab):
         bench = self.bench
         if not bench.corpus:
             return None
-        rule = ["--rule", bench.rule] * (bench.rule != "the-a")
-        if self.view.order == "random":
-            where = ["--filter", self.view.filter] * bool(self.view.filter)
-            return ["precision", f"@{bench.corpus}", "--seed", str(self.view.seed), *where, *rule]
-        return ["pairs", f"@{bench.corpus}", *rule, *["--compounds"] * bench.compounds]
+        view, rule = self.view, ["--rule", bench.rule] * (bench.rule != "the-a")
+        if view.voices:
+            raise WugbenchError("No command lists the pairs of a sample that was grouped by hand.")
+        chosen = [f"@{bench.corpus}", *["--filter", view.filter] * bool(view.filter), *rule]
+        if self.is_sampling:
+            blind = ["--blind", "--annotator", bench.annotator] * view.blind
+            return ["precision", *chosen, "--seed", str(view.seed), *blind]
+        return ["pairs", *chosen, *["--compounds"] * bench.compounds]
+
+    @property
+    def is_sampling(self) -> bool:
+        """Under a filter on anything but the speakers, a random order is no sample of them."""
+        if self.audit is None or self.view.order != "random" or self.view.voices:
+            return False
+        where = PairFilter.parse(self.view.filter, self.audit.index)
+        return where == where.of_speakers()
 
     def narrow(self, where: PairFilter) -> None:
         self.look(View(str(where), seed=self.view.seed, blind=self.view.blind, voices=where.voices))
@@ -193,18 +204,19 @@ class PairBrowser(Tab):
 
     def _heading(self, audit: PairAudit) -> Text:
         view, order = self.view, ORDERS[self.view.order]
-        done = np.count_nonzero(audit.index.state["status"][self.rows])
-        right = f"{done:,} / {len(self.rows):,} done"
+        state = audit.index.state
+        open_ = state["conflict"] if view.order == "conflicts" else state["status"] == 0
+        right = f"{len(self.rows) - np.count_nonzero(open_[self.rows]):,} / {len(self.rows):,} done"
         if view.order == "random":
-            order += f" (seed {view.seed})"
-            where = PairFilter.parse(view.filter, audit.index)
-            found = precision_along(audit.index, self.rows, view.seed)
-            # Under any other filter this is no sample of the extraction.
-            if found.judged and where == where.of_speakers():
-                interval = f"{share(found.low, 2)}-{share(found.high, 2)}"
-                right = f"precision {share(found.precision, 2)} ({interval}), n={found.judged:,}"
-        narrowed = f"{'(drilled down) ' * bool(view.voices)}{view.filter}" or "none"
-        left = plain(f"{'BLIND  ' * view.blind}order: {order}   filter: {narrowed}")
+            order = f"random, seed {view.seed}"
+        if (
+            self.is_sampling
+            and (found := precision_along(audit.index, self.rows, view.seed)).judged
+        ):
+            interval = f"{share(found.low, 2)}-{share(found.high, 2)}"
+            right = f"precision {share(found.precision, 2)} ({interval}), n={found.judged:,}"
+        narrowed = f"{'(one sample) ' * bool(view.voices)}{view.filter}" or "none"
+        left = plain(f"{'BLIND  ' * view.blind}filter: {narrowed}   order: {order}")
         left.truncate(max(self.size.width - len(right) - 4, 10), overflow="ellipsis", pad=True)
         return left.append(f"  {right}", "bold")
 
@@ -212,18 +224,23 @@ class PairBrowser(Tab):
         if (audit := self.audit) is None:
             raise WugbenchError(NO_CORPUS)
         dialog = Prompt(
-            "Filter",
+            "Filter within this sample; empty leaves it" if self.view.voices else "Filter",
             self.view.filter,
             _FILTER_HINT,
             check=lambda text: PairFilter.parse(text, audit.index),
         )
-        await self.bench.ask(
-            dialog, lambda text: self.look(replace(self.view, filter=text, voices=None, at=""))
-        )
+
+        def narrow(text: str) -> None:
+            voices = self.view.voices if text else None
+            self.look(replace(self.view, filter=text, voices=voices, at=""))
+
+        await self.bench.ask(dialog, narrow)
 
     async def action_order(self) -> None:
         def reorder(order: str) -> None:
             blind = self.view.blind and order != "conflicts"
+            if blind != self.view.blind:
+                self.bench.say("No longer blind: settling needs both judgements. b is blind again.")
             self.look(
                 replace(self.view, order=order, blind=blind, at=self.view.at * (order == "text"))
             )
@@ -239,6 +256,8 @@ class PairBrowser(Tab):
         self.look(replace(self.view, filter=" ".join(toggled), at=""))
 
     def action_blind(self) -> None:
+        if self.view.order == "conflicts":
+            raise WugbenchError("Disagreements cannot be settled blind. o chooses another order.")
         self.look(replace(self.view, blind=not self.view.blind))
         self.bench.say(
             ""

@@ -64,6 +64,8 @@ class PairsTab(PairBrowser):
         self.list.reload(only_cursor=True)
         self.bench.say(pair_sentence(self.list.current or pair))
         self.list.move_to(self.list.cursor + 1)
+        if self.is_sampling:
+            self.opened().note_sample(self.view.filter, self.view.seed)
 
     def _stay(self, message: str) -> None:
         self.redraw()
@@ -165,7 +167,10 @@ class PairsTab(PairBrowser):
         audit, pair = self.chosen()
         noun = as_noun(pair.now.noun)
         rows = audit.noun_rows(noun)
-        pairs = counted(int(np.count_nonzero(~audit.index.state["inspected"][rows])), "pair")
+        rows = rows[~audit.index.state["inspected"][rows]]
+        compounds = int(np.count_nonzero(~audit.index.now.counted(False, rows)))
+        pairs = counted(len(rows) - compounds, "pair")
+        pairs += f" and {counted(compounds, 'compound')}" * bool(compounds)
 
         def judge(action: str) -> None:
             audit.judge_noun(noun, action)

@@ -58,7 +58,9 @@ class QuickCheckScreen(Dialog[None]):
     QuickCheckScreen > Vertical { width: 100%; height: 100%; }
     QuickCheckScreen TextArea { height: 2; scrollbar-size: 0 0; }
     QuickCheckScreen VerticalScroll { height: 2fr; }
-    QuickCheckScreen VerticalScroll, QuickCheckScreen PagedList { border-top: solid $panel; }
+    QuickCheckScreen VerticalScroll, QuickCheckScreen PagedList {
+        border-top: solid $panel; border-title-color: $foreground;
+    }
     QuickCheckScreen VerticalScroll:focus, QuickCheckScreen PagedList:focus {
         border-top: heavy $primary;
     }

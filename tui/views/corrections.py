@@ -7,7 +7,7 @@ from wugbench.annotations.agreement import Agreement
 from wugbench.annotations.entries import Entry, Verdict
 from wugbench.annotations.exchange import Imported
 from wugbench.tui.views.table import Column, Table
-from wugbench.tui.views.text import counted
+from wugbench.tui.views.text import counted, shortened
 
 _ANSWERS = ("accept", "reject", "change")
 
@@ -31,7 +31,7 @@ def step_sentence(entries: Sequence[Entry]) -> str:
     if len(entries) > 1:
         return counted(len(entries), "correction")
     about = subject(entries[0])
-    return f"{judgement(entries[0])} ({about if len(about) < 60 else about[:59] + '…'})"
+    return f"{judgement(entries[0])} ({shortened(about, 60)})"
 
 
 def correction_records(verdicts: Sequence[Verdict]) -> dict[str, list[dict[str, Any]]]:

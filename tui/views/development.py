@@ -87,7 +87,9 @@ def age_view(inquiry: Inquiry) -> View:
         ]
         for one in points
     ]
-    plot = Plot(table.title, "months of age", "O/C", _age_curves(shown, inquiry.seed))
+    groups = [one.group for one in listed_samples(inquiry.study)]  # in the other figures' order
+    curves = _age_curves(sorted(shown, key=lambda one: groups.index(one.group)), inquiry.seed)
+    plot = Plot("O/C by age", "months of age", "O/C", curves)
     data = Table(table.title, [Column(key) for key in (*keys, *ends)], every)
     return View(points, [table, plot], table, plot, data)
 
@@ -101,7 +103,7 @@ def _age_curves(points: Sequence[AgePoint], seed: int) -> list[Series]:
     few = len({point.name for point in points}) <= _MOST_CURVES
     curves: defaultdict[str, defaultdict[float, list[AgePoint]]]
     curves = defaultdict(lambda: defaultdict(list))
-    for point in sorted(points, key=lambda point: point.first_month):
+    for point in points:
         if point.ratio is not None:
             middle = (point.first_month + point.last_month + 1) / 2
             curves[point.name if few else f"{point.group}, mean"][middle].append(point)
@@ -115,6 +117,6 @@ def _age_curves(points: Sequence[AgePoint], seed: int) -> list[Series]:
 
     series = []
     for name, ages in curves.items():
-        values, low, high = zip(*map(estimate, ages.values()), strict=True)
-        series.append(Series(name, list(ages), values, low=low, high=high))
+        values, low, high = zip(*(estimate(ages[age]) for age in sorted(ages)), strict=True)
+        series.append(Series(name, sorted(ages), values, low=low, high=high))
     return series

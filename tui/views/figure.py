@@ -8,12 +8,20 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
 
 from wugbench.engine.files import replacing
 from wugbench.tui.views.plot import Plot
 from wugbench.tui.views.text import visible
 
 _MARKS = "ox^sD+v*"
+_MOST_NAMED = 18
+_LONGEST_NAME = 36
+
+
+def _label(name: str) -> str:
+    half = _LONGEST_NAME // 2
+    return visible(name if len(name) <= _LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}")
 
 
 def save_figure(plot: Plot, *paths: Path) -> None:
@@ -24,7 +32,9 @@ def save_figure(plot: Plot, *paths: Path) -> None:
         axes = figure.subplots()
         marks = cycle(_MARKS)
         handles = []
-        for series in plot.series:
+        for place, (series, colour) in enumerate(
+            zip(plot.series, plot.colour_numbers(), strict=True)
+        ):
             y = np.array(series.y, dtype=float)
             if series.kind == "guide":
                 (line,) = axes.plot(series.x, y, "--", color="0.5", linewidth=1, zorder=1)
@@ -35,6 +45,8 @@ def save_figure(plot: Plot, *paths: Path) -> None:
                     y,
                     style,
                     ms=4,
+                    color=f"C{colour}",
+                    zorder=3 - place / len(plot.series),  # the first is on top
                     markevery=1 + len(y) // 50 if series.kind == "line" else 1,
                 )
             handles.append(line)
@@ -55,7 +67,14 @@ def save_figure(plot: Plot, *paths: Path) -> None:
         axes.set(title=visible(plot.title), xlabel=plot.x_label, ylabel=plot.y_label)
         axes.set(xlim=plot.x_range, ylim=plot.y_range)
         axes.spines[["top", "right"]].set_visible(False)
-        named = [(h, visible(s.name)) for h, s in zip(handles, plot.series, strict=True) if s.name]
+        named = [
+            (line, _label(series.name))
+            for line, series in zip(handles, plot.series, strict=True)
+            if series.name and np.isfinite(line.get_ydata()).any()
+        ]
+        if len(named) > _MOST_NAMED:  # the last ones are what the others are compared with
+            left_out = (Line2D([], [], linestyle=""), f"and {len(named) - _MOST_NAMED:,} more")
+            named = [*named[: _MOST_NAMED - 2], left_out, *named[-2:]]
         if named:
             lines, names = zip(*named, strict=True)
             axes.legend(

@@ -162,6 +162,7 @@ def growth_plot(
     chosen = list(growth.main_curves if curves is None else curves)
     for always in filter(None, (growth.wordbank, growth.curve(CONSTANT_SPEAKER))):
         chosen += [always] * all(curve is not always for curve in chosen)
+    chosen = [curve for curve in chosen if np.isfinite(curve.known).any()]
     series = [series_of(c, interval=intervals and len(chosen) <= _MOST_PLOTTED) for c in chosen]
     ages, starter = (FIRST_MONTH, LAST_MONTH), growth.lists.human.title == STARTER_TITLE
     title = "Vocabulary growth" + f", {STARTER_TITLE}" * starter
@@ -213,7 +214,8 @@ def bands_plot(growth: Growth, curves: Sequence[Curve] | None = None) -> Plot:
         for status, suffix in (("observed", ""), ("extrapolated", " (extrapolated)")):
             if own := [band for band in bands if band.status == status]:
                 x, y = [b.median_per_million for b in own], [b.month_80 for b in own]
-                series.append(Series(curve.name + suffix, x, y, "scatter" if suffix else "line"))
+                kind: Literal["scatter", "line"] = "scatter" if suffix else "line"
+                series.append(Series(curve.name + suffix, x, y, kind, like=curve.name))
     return Plot("Frequency effect", "median frequency per million", "month of 80%", series, True)
 
 

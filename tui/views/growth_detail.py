@@ -1,5 +1,7 @@
 """What lies under growth curves: the threshold, one curve's bands, and single words."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wugbench.engine.vocabulary import fits
@@ -33,7 +35,7 @@ def thresholds_plot(growth: Growth) -> Plot:
         )
         for threshold in _TRIED_THRESHOLDS
     ]
-    return growth_plot(growth, tried)
+    return replace(growth_plot(growth, tried), title="Vocabulary growth at several thresholds")
 
 
 def sweep_plot(growth: Growth) -> Plot | None:

@@ -19,7 +19,7 @@ def pages_of(studied: Studied, curve: SpokenCurve) -> Pages:
     growth, results = studied.growth, studied.results
     pages: Pages = {
         "All curves": lambda: [
-            replace(views.growth_plot(growth, growth.curves, intervals=False), height=24),
+            replace(views.growth_plot(growth, growth.curves, intervals=False), height=17),
             views.summary_table(growth),
         ],
         "Threshold sweep": lambda: [views.threshold_sentence(growth), detail.sweep_plot(growth)],

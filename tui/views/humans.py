@@ -123,5 +123,5 @@ def standing_plot(study: Study) -> Plot:
         medians += [rank.quantiles[2] for rank in ranks]
         highs += [rank.quantiles[-1] for rank in ranks]
     places = range(1, len(medians) + 1)
-    series.append(Series("people: median, 5th to 95th", places, medians, "scatter", lows, highs))
-    return Plot("Among people", "sample", "O/C", series)
+    series.append(Series("people: median, 5th to 95th", places, medians, "guide", lows, highs))
+    return Plot("Among people", "samples, by group and rank", "O/C", series)

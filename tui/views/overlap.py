@@ -148,6 +148,7 @@ def sample_card(study: Study, samples: Sequence[SampleOverlap]) -> Table:
             "expected from its noun counts (C)": figure(one.conditional),
             "95% range of C": share_range(one.conditional_interval, 3),
             "O/C": figure(one.ratio),
+            "O/C in the part that is ranked": figure(ranked.ratio.value) if ranked else None,
             "percentile among people": ranked
             and percentile_text(one.percentile, ranked.ratio.interval),
             "freedom": figure(one.freedom),

@@ -16,6 +16,11 @@ class Choices:
     bias: str = ""
     by: str = ""
 
+    @staticmethod
+    def place(corpus: str, rule: str) -> str:
+        """What the app remembers a corpus's choices under."""
+        return f"overlap {corpus} {rule}"
+
     def settings(self) -> Settings:
         return Settings.parse(self.zipf, self.bias)
 

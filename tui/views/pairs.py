@@ -58,7 +58,7 @@ def pair_sentence(pair: "Pair") -> str:
     before = outcome(found.determiner, found.noun, found.kind)
     after = outcome(now.determiner, now.noun, now.kind)
     said = before if before == after or now.status == "rejected" else f"{before} → {after}"
-    return f"{said}: {now.status}" + (", in conflict" if now.conflict else "")
+    return f"{said}: {now.status}{', flagged' * now.flagged}{', in conflict' * now.conflict}"
 
 
 def effect_sentence(effect: "Effect") -> str:
@@ -71,9 +71,11 @@ def effect_sentence(effect: "Effect") -> str:
 def precision_sentence(result: "Precision") -> str:
     if not result.judged:
         return "No precision yet: judge the pairs of the random sample, from its first on."
+    whose = f"{result.population:,}"
+    whose = f"the {whose} with {result.filter}" if result.filter else whose
     sentence = (
         f"Precision {share(result.precision)} (95% Wilson interval {share(result.low)} to "
         f"{share(result.high)}): {result.correct:,} of {result.judged:,} pairs drawn at random "
-        f"from {result.population:,} were right as extracted (seed {result.seed})."
+        f"from {whose} were right as extracted (seed {result.seed})."
     )
-    return sentence + (f" {result.unsettled:,} are still in conflict." if result.unsettled else "")
+    return sentence + f" Still in conflict: {result.unsettled:,}." * bool(result.unsettled)

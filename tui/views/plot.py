@@ -26,7 +26,8 @@ _PLOTEXT = threading.Lock()  # plotext draws on one global figure
 class Series:
     """A y of None or NaN is a gap. A "guide" is a grey line such as a diagonal or a fit.
 
-    `low` and `high` are an interval, drawn in saved figures.
+    `low` and `high` are an interval, drawn in saved figures. A series that is `like` another takes
+    its colour.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Series:
     kind: Literal["scatter", "line", "guide"] = "line"
     low: Sequence[float | None] | None = None
     high: Sequence[float | None] | None = None
+    like: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,17 @@ class Plot:
             yield legend
 
     def _styled(self) -> list[tuple[Series, str, int]]:
-        styles = zip(cycle(_MARKS), cycle(_COLOURS))
+        marks = cycle(_MARKS)
         return [
-            (s, "⋯", _GUIDE_COLOUR) if s.kind == "guide" else (s, *next(styles))
+            (s, "⋯", _GUIDE_COLOUR) if n is None else (s, next(marks), _COLOURS[n % len(_COLOURS)])
+            for s, n in zip(self.series, self.colour_numbers(), strict=True)
+        ]
+
+    def colour_numbers(self) -> list[int | None]:
+        """For each series, which colour it takes; None for a guide."""
+        taken: dict[str, int] = {}
+        return [
+            None if s.kind == "guide" else taken.setdefault(s.like or s.name, len(taken))
             for s in self.series
         ]
 
@@ -86,7 +96,8 @@ class Plot:
     def _canvas(self, width: int, height: int) -> Text:
         import plotext
 
-        drawn = [(*style, self._stretches(style[0])) for style in self._styled()]
+        # In reverse, so that the first series lies on top.
+        drawn = [(*style, self._stretches(style[0])) for style in reversed(self._styled())]
         points = [point for *_, stretches in drawn for stretch in stretches for point in stretch]
         if not points:
             return plain("Nothing to plot.", "dim")

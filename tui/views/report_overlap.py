@@ -69,12 +69,14 @@ def with_audit(section: Section, inquiry: Inquiry, workspace: Workspace, name: s
     statuses = summarise(workspace, name, study.rule).statuses
     if not study.provenance.corrections:
         return replace(section, methods=[*section.methods, "The pairs were not reviewed."])
-    precision, agreements = audit.precision(), workspace.agreement(name, audit.layer)
+    precisions, agreements = audit.precisions(), workspace.agreement(name, audit.layer)
     outcomes = ", ".join(f"{count:,} {status}" for status, count in statuses.items()) or "none"
+    merged = ", ".join(f"{noun} as {into}" for noun, into in audit.merges().items())
     sentences = [
         f"The figures include {counted(study.provenance.corrections, 'correction')} made in review "
-        f"(pairs affected: {outcomes}).",
-        precision_sentence(precision) if precision.judged else "Precision was not estimated.",
+        f"(pairs judged: {outcomes}).",
+        *[f"Spellings were merged: {merged}."] * bool(merged),
+        *([*map(precision_sentence, precisions)] or ["Precision was not estimated."]),
         *(
             f"{' and '.join(one.annotators)} judged {counted(one.tokens, 'token')} "
             f"independently and agreed on {one.agreed:,}"
@@ -119,7 +121,10 @@ def _extraction(inquiry: Inquiry) -> str:
     if "compounds" not in origin.options:
         given = f"The samples hold {pairs} with {first} or {second}, which were given ready-made."
         return " ".join([*sentences, given])
-    sentences.append(f"The tagger ({origin.tagger}) found {pairs} under the rule {study.rule}.")
+    sentences.append(
+        f"Pairs were extracted by the tagger ({origin.tagger}) under the rule {study.rule}; the "
+        f"samples hold {pairs}{' after corrections' * bool(origin.corrections)}."
+    )
     if study.rule == DEFAULT_RULE:
         between = (
             "one other word, which may be a noun"

@@ -7,7 +7,9 @@ from pathlib import Path
 from wugbench.annotations import cdi_results
 from wugbench.annotations.cdi_results import Studied, Subject
 from wugbench.annotations.workspace import Workspace
+from wugbench.engine.corpus.notes import some
 from wugbench.engine.errors import WugbenchError
+from wugbench.engine.jobs.folder import Run
 from wugbench.engine.progress import Progress, silent
 from wugbench.engine.vocabulary.growth import Growth
 from wugbench.tui.views import growth as views
@@ -51,6 +53,7 @@ def _section(empty: Section, studied: Studied) -> Section:
     growth, results = studied.growth, studied.results
     first = growth.spoken[0]
     children = [curve for curve in growth.curves if curve.kind == "child"]
+    by_child = replace(views.growth_plot(growth, children), title="Vocabulary growth by child")
     tables: dict[str, Table | None] = {
         "growth": views.summary_table(growth, sparklines=False),
         "coverage": views.coverage_table(growth, first),
@@ -60,7 +63,7 @@ def _section(empty: Section, studied: Studied) -> Section:
     }
     plots: dict[str, Plot | None] = {
         "growth": views.growth_plot(growth),
-        "growth-by-child": views.growth_plot(growth, children) if children else None,
+        "growth-by-child": by_child if children else None,
         "thresholds": detail.thresholds_plot(growth),
         "threshold-sweep": detail.sweep_plot(growth),
         "input-and-output": detail.amounts_plot(),
@@ -68,7 +71,10 @@ def _section(empty: Section, studied: Studied) -> Section:
         "band-fits": detail.band_curves_plot(growth, first),
         "ages-of-acquisition": detail.ages_plot(growth, first),
     }
-    methods, notes = _methods(growth), list(growth.notes)
+    runs = [Path(s) for s in studied.subject.sources if Path(s, "spec.json").is_file()]
+    caveats = " ".join(["Caveats to state:", *growth.notes]) if growth.notes else ""
+    speakers = [] if results else [_speaker(Run.open(path)) for path in runs]
+    methods, notes = [*_methods(growth), *speakers, caveats], list(growth.notes)
     if machine := growth.lists.machine:
         tables["machine-list"], plots["machine-list"] = match_table(machine), match_plot(machine)
     if results:
@@ -90,11 +96,27 @@ def _section(empty: Section, studied: Studied) -> Section:
         empty,
         tables={stem: table for stem, table in tables.items() if table},
         plots={stem: plot for stem, plot in plots.items() if plot},
-        methods=methods,
+        methods=[*filter(None, methods)],
         provenance=growth.provenance,
         notes=notes,
         data={"growth": views.months_table(growth)},
         results=views.growth_document(growth),
+    )
+
+
+def _speaker(run: Run) -> str:
+    """How one generation's text was made."""
+    settings, inputs = run.spec.settings, run.spec.provenance.inputs
+    training = settings["training"]
+    model = training["model"].upper().replace("TRANSFORMER", "Transformer")
+    if "size" in training:
+        model += f" ({training['size']} size, {training['recipe']} recipe)"
+    temperatures = ", ".join(f"{temperature:g}" for temperature in settings["temperatures"])
+    return (
+        f"{settings['name']}: the {model} was trained on {training['words']:,} words of "
+        f"{some(list(inputs))}, and said {sum(settings['amounts'].values()):,} words"
+        f"{', prompted,' * settings['prompted']} at temperature {temperatures} "
+        f"(seed {settings['seed']})."
     )
 
 

@@ -11,6 +11,9 @@ _VISIBLE = {
     0x15: ord("•"),
 }
 
+GOOD, BAD, CHANGED = "color(29)", "color(160)", "color(166)"
+"""Colours that can be read on light and dark backgrounds."""
+
 
 def visible(text: object) -> str:
     """The text with the same length and no control codes."""
@@ -20,6 +23,10 @@ def visible(text: object) -> str:
 def plain(text: object, style: str = "") -> Text:
     """Text that Rich and Textual show as it is, whatever brackets or escapes it holds."""
     return Text(visible(text), style=style)
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -11,7 +11,7 @@ from wugbench.engine.vocabulary.corrections import EDGE, WORD_CLASSES, Context
 from wugbench.engine.vocabulary.curves import Curve
 from wugbench.engine.vocabulary.growth import reported_curves
 from wugbench.tui.views.growth import curve_sparkline
-from wugbench.tui.views.text import counted, plain
+from wugbench.tui.views.text import BAD, CHANGED, GOOD, counted, plain
 
 
 def month_words(month: int | None) -> str:
@@ -39,10 +39,10 @@ def preview_sentence(review: Review, form: str, context: Context) -> str:
 def token_mark(row: TokenRow) -> Text:
     """As in the Pairs tab; a lower-case x is a token that a rule rejects."""
     if row.verdict and row.verdict.conflict:
-        return plain("!", "bold red")
+        return plain("!", f"bold {BAD}")
     if row.verdict and row.verdict.entry:
-        marks = {ACCEPT: ("✓", "green"), REJECT: ("✗", "red")}
-        return plain(*marks.get(row.verdict.entry.action, ("✎", "yellow")))
+        marks = {ACCEPT: ("✓", GOOD), REJECT: ("✗", BAD)}
+        return plain(*marks.get(row.verdict.entry.action, ("✎", CHANGED)))
     return plain("⚑" if row.verdict and row.verdict.flags else " " if row.word else "x", "dim")
 
 

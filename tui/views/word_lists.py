@@ -127,7 +127,7 @@ def match_table(machine: MachineList, most: int | None = None) -> Table:
         Column("difference", "+.3f"),
     ]
     rows = [(*asdict(pair).values(), pair.difference) for pair in machine.worst_first[:most]]
-    return Table("The worst pairs first", columns, rows)
+    return Table("The machine list, the worst pairs first", columns, rows)
 
 
 def match_plot(machine: MachineList) -> Plot:

@@ -39,6 +39,7 @@ class PagedList(ScrollView, Generic[Row], can_focus=True):
     DEFAULT_CSS = """
     PagedList { height: 1fr; overflow-x: hidden; overflow-y: scroll; scrollbar-size-vertical: 1; }
     PagedList > .paged-list--cursor { background: $primary 35%; text-style: bold; }
+    PagedList:ansi > .paged-list--cursor { background: transparent; text-style: bold reverse; }
     """
     COMPONENT_CLASSES: ClassVar[set[str]] = {"paged-list--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -9,15 +9,15 @@ from wugbench.annotations.pair_reading import Pair
 from wugbench.engine.corpus.ages import format_age
 from wugbench.tui.views.corrections import judgement
 from wugbench.tui.views.pairs import effect_sentence, pair_sentence, share
-from wugbench.tui.views.text import plain, visible
+from wugbench.tui.views.text import BAD, CHANGED, GOOD, plain, visible
 from wugbench.tui.widgets.concordance import Span, concordance, turns
 
 _MARKS = {
     "unreviewed": (" ", ""),
-    "accepted": ("✓", "green"),
-    "rejected": ("✗", "red"),
-    "changed": ("✎", "yellow"),
-    "added": ("+", "yellow"),
+    "accepted": ("✓", GOOD),
+    "rejected": ("✗", BAD),
+    "changed": ("✎", CHANGED),
+    "added": ("+", CHANGED),
 }
 _WIDE = 110
 _NOUN_CELLS = 14
@@ -32,18 +32,16 @@ def spans_of(pair: Pair) -> list[Span]:
 def pair_line(pair: Pair, width: int) -> Text:
     voice, now = pair.line.voice, pair.now
     mark, colour = _MARKS[now.status]
-    line = (
-        Text()
-        .append(mark, colour)
-        .append("!" if now.conflict else "⚑" if now.flagged else " ", "bold red")
-    )
+    warning = "!" if now.conflict else "⚑" * now.flagged
+    line = Text.assemble((mark, colour), (warning, f"bold {BAD}") if warning else " ")
     who = (
         "" if voice.is_text else f"{format_age(voice.child_age_months):>5} {voice.speaker[:3]:<3} "
     )
     if width >= _WIDE:
         who = f" {set_cell_size(visible(voice.path.rpartition('/')[2]), 16)}{who}"
     line.append_text(plain(who, "dim"))
-    room = width - line.cell_len - _NOUN_CELLS - 6
+    cells = max(_NOUN_CELLS, width // 7)
+    room = width - line.cell_len - cells - 6
     line.append_text(concordance(pair.line.text, spans_of(pair), room))
     said = (
         f"{now.determiner} {now.noun}"
@@ -54,8 +52,8 @@ def pair_line(pair: Pair, width: int) -> Text:
         f"({said})" if now.kind == "compound" else said,
         "strike" if now.status == "rejected" else colour,
     )
-    result.truncate(_NOUN_CELLS, overflow="ellipsis")
-    line.append(" ").append_text(result).pad_right(_NOUN_CELLS - result.cell_len)
+    result.truncate(cells, overflow="ellipsis")
+    line.append(" ").append_text(result).pad_right(cells - result.cell_len)
     return line.append(f"{share(min(pair.extracted.confidence, 0.99), 2):>5}", "dim")
 
 
