@@ -1,5 +1,6 @@
 """The app's long work: off its thread, with progress, and open to cancelling."""
 
+import ctypes
 import json
 import os
 import re
@@ -25,6 +26,7 @@ Result = TypeVar("Result")
 
 _QUIET_SECONDS = 0.25
 _BAR_CELLS = 20
+_M_ARENA_MAX = -8
 
 
 class _Cancelled(Exception):
@@ -48,6 +50,9 @@ class Tasks:
     def __init__(self, app: "WugbenchApp") -> None:
         self._app = app
         self._running: dict[str, _Task] = {}
+        # glibc would give each thread a heap of its own, and keep every heap's freed arrays.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_ARENA_MAX, 1)
 
     @property
     def busy(self) -> bool:
