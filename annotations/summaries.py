@@ -8,7 +8,10 @@ from wugbench.annotations.workspace import Workspace
 
 @dataclass(frozen=True)
 class CorpusSummary:
-    """`pairs` is as extracted. `statuses` counts the determiners by what corrections did."""
+    """`pairs` is as extracted. `statuses` counts the determiners by what corrections did.
+
+    `noun_rules` counts merged spellings, and nouns judged wherever they occur.
+    """
 
     name: str
     files: int
@@ -17,6 +20,7 @@ class CorpusSummary:
     tagger: str
     pairs: int
     statuses: dict[str, int]
+    noun_rules: int
     corrections: int
     conflicts: int
     orphaned: int
@@ -43,6 +47,7 @@ def summarise(workspace: Workspace, name: str, rule: str | None = None) -> Corpu
         extraction.tagger_version,
         extraction.pairs,
         {status: count for status, count, _ in rows},
+        len(workspace.log.rules(info.name, extraction.layer)),
         workspace.log.count(info.name),
         sum(conflicts for *_, conflicts in rows),
         workspace.log.orphans(info.name),

@@ -9,6 +9,7 @@ from wugbench.annotations.corpora import Token
 from wugbench.annotations.pair_sources import PairOptions, load_pairs
 from wugbench.annotations.pair_verdicts import refresh_verdicts
 from wugbench.annotations.sources import Sources
+from wugbench.annotations.summaries import summarise
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.errors import WugbenchError
 
@@ -62,6 +63,8 @@ def test_each_kind_of_correction(workspace):
     assert [pair.now.status for pair in audit.pairs(audit.queue())] == statuses
     assert audit.queue("flagged").tolist() == [7]
     assert audit.table().provenance.corrections == 7
+    summary = summarise(workspace, "c")
+    assert (summary.statuses, summary.noun_rules) == (Counter(statuses[:4] + statuses[5:7]), 1)
     for _ in range(8):
         Workspace(workspace.path).undo()
     assert stored(workspace) == in_view(workspace) == EXTRACTED

@@ -81,7 +81,9 @@ class CorporaTab(Tab):
             self._detail.update(plain(f"The workspace will be {self.bench.workspace_path}."))
             return
         corpus = self._chosen
-        audit = ", ".join(f"{count:,} {status}" for status, count in corpus.statuses.items())
+        done = [f"{count:,} {status}" for status, count in corpus.statuses.items()]
+        rules = counted(corpus.noun_rules, "merge or noun rule", "merges and noun rules")
+        audit = ", ".join(done + [rules] * bool(corpus.noun_rules))
         lines = [
             f"From {', '.join(corpus.sources[:3])}{', ...' * (len(corpus.sources) > 3)}",
             f"Pairs ({corpus.rule}, {corpus.tagger}): {audit or 'none reviewed yet'}.",
