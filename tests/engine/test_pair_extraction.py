@@ -68,6 +68,10 @@ def test_what_makes_a_pair(text, expected, tagger):
     assert pairs(text, tagger) == expected
 
 
+def test_is_before_a_participle_is_no_possessive():
+    assert pairs("The dog’s barking again.") == "the+dog"
+
+
 def test_a_word_that_no_book_has_is_read_from_its_place():
     assert pairs("this is a wug . look at the little blicket .") == "a+wug the+blicket"
 
