@@ -96,9 +96,10 @@ def _tiers(index: PairIndex, compounds: bool) -> np.ndarray:
 
 def precision(index: PairIndex, where: PairFilter, seed: int) -> Precision:
     """Only an unbroken start of the random order counts, so that skipping cannot bias it."""
-    mask = where.of_speakers().mask(index, ["all"]) & (index.raw.kind == PAIR)
+    speakers = where.of_speakers()
+    mask = speakers.mask(index, ["all"]) & (index.raw.kind == PAIR)
     found = precision_along(index, _shuffled(index, mask, seed), seed)
-    return replace(found, filter=str(where.of_speakers()))
+    return replace(found, filter=str(speakers))
 
 
 def precision_along(index: PairIndex, order: np.ndarray, seed: int) -> Precision:

@@ -213,8 +213,13 @@ def _generate(reporter: Reporter, saved: Path) -> dict[str, Any]:
     lengths = np.concatenate([row[1:] for row in rows])
     # Every setting but the name enters the seed, so that two requests never share their draws.
     seed = int(text.digest(settings | {"name": ""})[:15], 16)
-    speak = _draw_crp if settings["model"] == "crp" else _sample_network
-    spoken, forced, seconds = speak(reporter, model_file(model), lengths, seed)
+    if settings["model"] == "crp":
+        spoken, forced, seconds = _draw_crp(model_file(model), lengths, seed)
+    else:
+        prompts = inputs["prompts.txt"].splitlines() if settings["prompted"] else None
+        spoken, forced, seconds = _sample_network(
+            reporter, model_file(model), lengths, seed, prompts
+        )
     said: text.Said = {}
     for temperature, utterances in zip(settings["temperatures"], spoken, strict=True):
         name = condition_name(
@@ -241,22 +246,21 @@ _Spoken = tuple[list[list[str]], list[int], float]
 """For each temperature the utterances and the words cut short, then the seconds taken."""
 
 
-def _draw_crp(reporter: Reporter, file: Path, lengths: NDArray[np.int64], seed: int) -> _Spoken:
+def _draw_crp(file: Path, lengths: NDArray[np.int64], seed: int) -> _Spoken:
     crp, began = Crp.load(file), time.perf_counter()
     words = crp.draw(int(lengths.sum()), np.random.default_rng(seed))
     return [as_utterances(words, lengths)], [0], time.perf_counter() - began
 
 
 def _sample_network(
-    reporter: Reporter, file: Path, lengths: NDArray[np.int64], seed: int
+    reporter: Reporter, file: Path, lengths: NDArray[np.int64], seed: int, prompts: list[str] | None
 ) -> _Spoken:
     from wugbench.engine.models import devices
     from wugbench.engine.models.checkpoints import load_model
     from wugbench.engine.models.sampling import sample
 
-    run, settings = reporter.run, reporter.run.spec.settings
+    settings = reporter.run.spec.settings
     network = load_model(file, reporter.device).network
-    prompts = text.read_lines(run.input / "prompts.txt") if settings["prompted"] else None
     reporter.advance(0.0, device=devices.describe(devices.choose_device(reporter.device)))
     began = time.perf_counter()
 

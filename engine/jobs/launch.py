@@ -138,10 +138,10 @@ def wait(
     return status
 
 
-def finish(run: Run, watch: Callable[[Status], None] | None = None) -> Status:
+def finish(run: Run) -> Status:
     """Wait until the job is done. An interrupt stops it, and any other end is an error."""
     try:
-        return require_done(run, wait(run, watch))
+        return require_done(run, wait(run))
     except KeyboardInterrupt:
         stop_and_wait(run)
         raise

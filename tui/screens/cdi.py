@@ -93,11 +93,12 @@ class CdiTab(CdiBrowser):
             return [audit.form_text(form) for form in typed.strip(", ").split(",")]
 
         def add(typed: str) -> None:
-            for form in forms(typed):
+            added = forms(typed)
+            for form in added:
                 audit.judge_form(form, word)
             self.rescore()
-            self.list_rows(replace(self.view, tokens=False, at=forms(typed)[0]))
-            said = " ".join(views.rule_sentence(form, word, Context()) for form in forms(typed))
+            self.list_rows(replace(self.view, tokens=False, at=added[0]))
+            said = " ".join(views.rule_sentence(form, word, Context()) for form in added)
             self.bench.say(f"{said} {views.moves_sentence(before, self.opened())}")
 
         hint = views.candidates_sentence(before, word)

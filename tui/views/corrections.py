@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from wugbench.annotations.agreement import Agreement
-from wugbench.annotations.entries import Entry, Verdict
+from wugbench.annotations.entries import ACCEPT, CHANGE, REJECT, Entry, Verdict
 from wugbench.annotations.exchange import Imported
 from wugbench.tui.views.table import Column, Table
 from wugbench.tui.views.text import counted, shortened
 
-_ANSWERS = ("accept", "reject", "change")
+_ANSWERS = (ACCEPT, REJECT, CHANGE)
 
 
 def _words(fields: dict[str, Any]) -> str:

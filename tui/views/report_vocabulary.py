@@ -9,7 +9,7 @@ from wugbench.annotations.cdi_results import Studied, Subject
 from wugbench.annotations.workspace import Workspace
 from wugbench.engine.corpus.notes import some
 from wugbench.engine.errors import WugbenchError
-from wugbench.engine.jobs.folder import Run
+from wugbench.engine.jobs.folder import SPEC, Run
 from wugbench.engine.progress import Progress, silent
 from wugbench.engine.vocabulary.growth import Growth
 from wugbench.tui.views import growth as views
@@ -71,7 +71,7 @@ def _section(empty: Section, studied: Studied) -> Section:
         "band-fits": detail.band_curves_plot(growth, first),
         "ages-of-acquisition": detail.ages_plot(growth, first),
     }
-    runs = [Path(s) for s in studied.subject.sources if Path(s, "spec.json").is_file()]
+    runs = [Path(s) for s in studied.subject.sources if Path(s, SPEC).is_file()]
     caveats = " ".join(["Caveats to state:", *growth.notes]) if growth.notes else ""
     speakers = [] if results else [_speaker(Run.open(path)) for path in runs]
     methods, notes = [*_methods(growth), *speakers, caveats], list(growth.notes)
